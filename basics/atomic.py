@@ -1,7 +1,7 @@
 """Writing a file so that a crash or a full disk leaves either the old one or the new one."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -35,6 +35,18 @@ def write_file(path: Path, content: bytes) -> Path:
     with atomic_write(path) as file:
         file.write(content)
     return path
+
+
+def write_files(folder: Path, contents: Mapping[str, bytes]) -> None:
+    """Write files by their names. One that is open elsewhere is named once the rest are written."""
+    refused = None
+    for name, content in contents.items():
+        try:
+            write_file(folder / name, content)
+        except PermissionError as error:
+            refused = refused or error
+    if refused:
+        raise refused
 
 
 def link(source: Path, path: Path) -> None:

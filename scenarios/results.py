@@ -12,6 +12,7 @@ from ..analysis.drawing.colours import distinct_colours
 from ..analysis.probes import Column, Metric, Probe
 from ..analysis.probes.catalogue import build_probes, probe_name
 from ..analysis.probes.readings import Moment
+from ..basics.atomic import write_files
 from ..basics.validation.mistakes import errors_at
 from ..basics.validation.spelling import check_known
 from .measured import Measured
@@ -21,7 +22,7 @@ from .records.folder import Folder
 from .records.moment import load_moment
 from .records.store import MOMENT, Stretch
 from .records.summary import summarise
-from .records.text import write_csv
+from .records.text import as_csv
 from .reprs import describe_results, summary_table
 
 TABLES = "metrics", "neurons", "summary"
@@ -202,17 +203,13 @@ class Results(Measured):
             If a table cannot be replaced, after the others have been written.
         """
         self._mark_tabulated()
-        files = {f"{name}.csv": iter([getattr(self, name)]) for name in TABLES}
-        for name, file in self.table_files.items():
-            files[file] = tables.probe_table(self, self.probes[name])
-        refused = None
-        for file, parts in files.items():
-            try:
-                write_csv(parts, self.path / file)
-            except PermissionError as error:
-                refused = error
-        if refused:
-            raise refused
+        write_files(self.path, self.csv_files)
+
+    @cached_property
+    def csv_files(self) -> dict[str, bytes]:
+        """The contents of the files that `write_tables` writes, by name."""
+        own = {f: tables.probe_csv(self, self.probes[name]) for name, f in self.table_files.items()}
+        return {f"{name}.csv": as_csv(getattr(self, name)) for name in TABLES} | own
 
     def _mark_tabulated(self) -> None:
         """Note in the manifest what the tables will hold. Raise if that is less than they do."""

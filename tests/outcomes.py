@@ -28,7 +28,7 @@ def skip_reports(monkeypatch):
         "miln.scenarios.publishing.write_tables_and_report",
         lambda results, workers: results.write_tables(),
     )
-    monkeypatch.setattr("miln.scenarios.scoring.scorer.write_report", lambda results: None)
+    monkeypatch.setattr("miln.scenarios.scoring.scorer.write_report", lambda results, **_: None)
 
 
 def reared(built, seed=0):

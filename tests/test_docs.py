@@ -179,7 +179,7 @@ def small(tmp_path, monkeypatch):
     few = [each for each in battery.library_checks() if each.name in ("1", "7", "10", "12", "21")]
     monkeypatch.setattr(battery, "library_checks", lambda: list(few))
     monkeypatch.setattr(trial, "read", shrunk)
-    monkeypatch.setattr(scorer, "write_report", lambda results: None)
+    monkeypatch.setattr(scorer, "write_report", lambda results, **_: None)
     monkeypatch.setitem(brian2.prefs, "codegen.target", "numpy")
 
 

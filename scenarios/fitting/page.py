@@ -51,9 +51,9 @@ def write_summary(
     found: Summary, ranges: Mapping[str, Range], target: Target, folder: Path
 ) -> None:
     """Write importances.csv, conflicts.csv, the figures and the page."""
-    write_csv([found.importances], folder / "importances.csv")
-    write_csv([found.conflicts], folder / "conflicts.csv")
-    charts, _ = save_figures(folder / FOLDER, render_charts(_charts(found, ranges)))
+    write_csv(found.importances, folder / "importances.csv")
+    write_csv(found.conflicts, folder / "conflicts.csv")
+    save_figures(folder / FOLDER, charts := render_charts(_charts(found, ranges)))
     write_html(
         folder / FIT_PAGE,
         Path(__file__).with_name("fit.html"),

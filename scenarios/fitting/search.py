@@ -46,7 +46,7 @@ class Search:
     def add(self, row: Row) -> None:
         """Keep a finished trial."""
         self._rows[row["trial"]] = row
-        write_csv([self.table()], self._file)
+        write_csv(self.table(), self._file)
 
     def batches(self, trials: int) -> Iterator[dict[int, Row]]:
         """Yield the settings that each batch lacks, by trial. Add those trials before the next."""

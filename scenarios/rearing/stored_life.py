@@ -150,7 +150,8 @@ class StoredLife(SavedLife):
             file = self.folder.path / stretch.checkpoint
             self._latest.parent.mkdir(parents=True, exist_ok=True)
             named = self.folder.phase_end(self.condition, self.seed, index)
-            if index + 1 < len(self.stretches) and self.named_ends.get(index) != named:
+            is_kept = self.folder.keeps_phase_ends and index + 1 < len(self.stretches)
+            if is_kept and self.named_ends.get(index) != named:
                 link(file, named)
             if self.end(index) > self._latest_point:
                 link(file, self._latest)

@@ -25,10 +25,13 @@ _LOCKS_UNSUPPORTED = errno.ENOLCK, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP
 
 
 class Folder:
-    """A run folder. Only the process that holds its lock writes there; workers never do."""
+    """A run folder. Only the process that holds its lock writes there; workers never do.
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(os.path.expanduser(path))
+    Unless it `keeps_phase_ends`, an animal's own folder is given only its latest checkpoint.
+    """
+
+    def __init__(self, path: str | os.PathLike[str], keeps_phase_ends: bool = True) -> None:
+        self.path, self.keeps_phase_ends = Path(os.path.expanduser(path)), keeps_phase_ends
 
     @property
     def has_manifest(self) -> bool:

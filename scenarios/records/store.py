@@ -96,6 +96,11 @@ class Store:
         write(self.folder / file)
         self._note(file)
 
+    def drop_checkpoints(self) -> None:
+        """Delete its checkpoints. Those that an animal's own folder holds stay there."""
+        for path in self.folder.glob(f"{FOLDER}/*/*-checkpoint.npz"):
+            path.unlink()
+
     def moment(self, file: str) -> Moment:
         """Load a moment, or one that holds only a reading."""
         return load_moment(self.folder / file)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...analysis.probes import Probe
 from ...analysis.probes.readings import Moment, Readings
-from .text import file_name, folded
+from .text import as_csv, file_name, folded
 
 WHEN = ["condition", "seed", "phase", "frame"]
 NEURON = ["layer", "neuron", "row", "column", "age"]
@@ -84,7 +84,8 @@ def table_files(
     return files
 
 
-def probe_table(readings: Readings, probe: Probe) -> Iterator[pd.DataFrame]:
-    """Yield a probe's table in parts. A first pass finds the columns, which may differ by part."""
+def probe_csv(readings: Readings, probe: Probe) -> bytes:
+    """Return a probe's table, part by part. A first pass finds the columns, which may differ."""
     columns = list(dict.fromkeys(name for part in probe.table(readings) for name in part.columns))
-    yield from (part.reindex(columns=columns) for part in probe.table(readings))
+    parts = (part.reindex(columns=columns) for part in probe.table(readings))
+    return b"".join(as_csv(part, header=not number) for number, part in enumerate(parts))

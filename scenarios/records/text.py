@@ -3,16 +3,15 @@
 import hashlib
 import io
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 from unicodedata import normalize
 from urllib.parse import quote
 
 import pandas as pd
 
-from ...basics.atomic import atomic_write
+from ...basics.atomic import write_file
 
 _UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*%]|^[. ]|[. ]$')
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
@@ -35,30 +34,24 @@ def folded(name: str) -> str:
     return normalize("NFC", name).casefold()
 
 
-def write_csv(parts: Iterable[pd.DataFrame], path: Path) -> None:
-    """Write a table in UTF-8, from parts with the same columns, and each text `as_cell`."""
-    with atomic_write(path) as file:
-        for number, part in enumerate(parts):
-            _write(part, file, header=not number)
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    """Replace a file by the table, as `as_csv` gives it."""
+    write_file(path, as_csv(table))
 
 
-def as_csv(table: pd.DataFrame, brief: bool = False) -> bytes:
-    """Return the bytes that `write_csv` would write, but if `brief` to six significant digits."""
+def as_csv(table: pd.DataFrame, brief: bool = False, header: bool = True) -> bytes:
+    """Return a table in UTF-8, with each text `as_cell`, and if `brief` to six digits."""
+    table, digits = table.rename(columns=as_cell), _brief if brief else None
+    for column in table.select_dtypes(exclude=["number", "bool"]):
+        table[column] = table[column].map(lru_cache(typed=True)(as_cell))
     file = io.BytesIO()
-    _write(table, file, float_format=_brief if brief else None)
+    table.to_csv(file, index=False, header=header, lineterminator="\n", float_format=digits)
     return file.getvalue()
 
 
 def _brief(value: float) -> str:
     # A large number may be an age or a time, whose last digits matter.
     return f"{value:.6g}" if abs(value) < 1000 else str(value)
-
-
-def _write(table: pd.DataFrame, file: BinaryIO, **options: Any) -> None:
-    table = table.rename(columns=as_cell)
-    for column in table.select_dtypes(exclude=["number", "bool"]):
-        table[column] = table[column].map(lru_cache(typed=True)(as_cell))
-    table.to_csv(file, index=False, encoding="utf-8", lineterminator="\n", **options)
 
 
 def as_cell(cell: Any) -> Any:

@@ -8,9 +8,6 @@ from typing import Any, NamedTuple
 
 from PIL import Image
 
-from ..records import manifest
-from ..records.text import as_csv
-from ..results import Results
 from .figures import FOLDER, RenderedChart
 
 _ALREADY_COMPRESSED = {"png": "image/png", "gif": "image/gif"}
@@ -73,17 +70,6 @@ class Embedded:
         self.size = sum(map(len, [*self.pictures.values(), *kept.values()]))
 
 
-def tables(results: Results) -> dict[str, bytes]:
-    """Return the contents of the tables and the manifest, by file name."""
-    of_probes = (results.path / file for file in results.table_files.values())
-    return {path.name: path.read_bytes() for path in of_probes if path.is_file()} | {
-        "summary.csv": as_csv(results.summary),
-        "metrics.csv": as_csv(results.metrics),
-        "neurons.csv": _neurons(results),
-        manifest.FILE: (results.path / manifest.FILE).read_bytes(),
-    }
-
-
 def data_uri(kind: str, content: bytes) -> str:
     """Return content of that media type as a data URI."""
     return f"data:{kind};base64,{b64encode(content).decode()}"
@@ -111,14 +97,6 @@ def _within(addresses: Mapping[str, str], budget: int) -> dict[str, str]:
         kept[name] = addresses[name] if len(addresses[name]) <= budget else ""
         budget -= len(kept[name])
     return kept
-
-
-def _neurons(results: Results) -> bytes:
-    """Return neurons.csv. It is slow to write, so the folder's is used unless it is out of date."""
-    path, table = results.path / "neurons.csv", results.neurons
-    stored = path.read_bytes() if path.is_file() else b""
-    current = stored.startswith(as_csv(table.head(0))) and stored.count(b"\n") == len(table) + 1
-    return stored if current else as_csv(table)
 
 
 def _address(path: str, content: bytes, budget: int) -> str:

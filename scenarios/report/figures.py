@@ -22,7 +22,7 @@ from ...analysis.drawing.cohorts import INTERVAL
 from ...analysis.drawing.widths import PRINT_DPI, fit_to_width
 from ...analysis.probes import Chart
 from ...analysis.probes.panels import MEANS
-from ...basics.atomic import write_file
+from ...basics.atomic import write_file, write_files
 from ..records.text import as_csv, file_name, folded
 
 FOLDER = "figures"
@@ -47,7 +47,7 @@ class RenderedChart(NamedTuple):
     Attributes
     ----------
     stem
-        The files' name without the extension. It is unique once they are saved.
+        The files' name without the extension. `named_apart` makes it unique.
     width
         The figure's width on the page, in CSS pixels.
     files
@@ -94,30 +94,24 @@ def render_charts(
     return rendered
 
 
-def save_figures(
-    folder: Path, charts: Iterable[RenderedChart], tidy: bool = True
-) -> tuple[list[RenderedChart], PermissionError | None]:
-    """Write the charts' files. If `tidy`, remove those of earlier reports that this one lacks.
-
-    Return the charts with stems that differ even where case and accents do not count, and the error
-    of any file that could not be replaced, as when a spreadsheet has it open.
-    """
-    saved: dict[str, RenderedChart] = {}
+def named_apart(charts: Iterable[RenderedChart]) -> list[RenderedChart]:
+    """Return the charts with stems that differ even where case and accents do not count."""
+    named: dict[str, RenderedChart] = {}
     for chart in charts:
         stems = chain([chart.stem], (f"{chart.stem}-{number}" for number in count(2)))
-        stem = next(stem for stem in stems if folded(stem) not in saved)
-        saved[folded(stem)] = chart._replace(stem=stem)
-    files = {f"{c.stem}.{end}": content for c in saved.values() for end, content in c.files.items()}
+        stem = next(stem for stem in stems if folded(stem) not in named)
+        named[folded(stem)] = chart._replace(stem=stem)
+    return list(named.values())
+
+
+def save_figures(folder: Path, charts: Iterable[RenderedChart], tidy: bool = True) -> None:
+    """Write the charts' files. If `tidy`, remove those of earlier reports that this one lacks."""
+    charts = named_apart(charts)
+    files = {f"{c.stem}.{end}": content for c in charts for end, content in c.files.items()}
     folder.mkdir(exist_ok=True)
-    refused = None
-    for name, content in files.items():
-        try:
-            write_file(folder / name, content)
-        except PermissionError as error:
-            refused = refused or error
-    _note_own_charts(folder, saved.values())
+    _note_own_charts(folder, charts)
     _update_index(folder, list(files), tidy)
-    return list(saved.values()), refused
+    write_files(folder, files)
 
 
 def saved_own_charts(folder: Path) -> Iterator[RenderedChart]:

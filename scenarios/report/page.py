@@ -14,12 +14,13 @@ from ...analysis.probes import Probe
 from ...basics.atomic import write_file
 from ...basics.wording import counted
 from ..evidence import check_totals
+from ..records import manifest
 from ..results import Results
 from ..totals import in_words
 from . import viewer
 from .charts import chart_sources, own_charts, start_rendering
-from .downloads import Embedded, data_uri, tables
-from .figures import FOLDER, RenderedChart, render_charts, save_figures
+from .downloads import Embedded, data_uri
+from .figures import FOLDER, RenderedChart, named_apart, render_charts, save_figures
 from .histograms import why_not_drawn
 from .meanings import glossary
 from .measurements import probe_charts
@@ -42,14 +43,16 @@ _MOST_NAMED, _MOST_HASHES = 20, 200
 _WEB = Path(__file__).with_name("web")
 
 
-def write_report(results: Results, workers: Executor | None = None) -> Path:
+def write_report(
+    results: Results, workers: Executor | None = None, with_figures: bool = True
+) -> Path:
     """Write the figures folder and the page from saved results alone, and return the page's path.
 
     The `workers` draw the figures, and must be able to read the run folder. The files do not
-    depend on who draws them.
+    depend on who draws them. Unless `with_figures`, no figures folder is begun.
     """
     complete = finished(results)
-    return _write(results, complete, start_rendering(complete, workers))
+    return _write(results, complete, start_rendering(complete, workers), with_figures)
 
 
 def write_tables_and_report(results: Results, workers: Executor | None = None) -> Path:
@@ -80,9 +83,7 @@ def write_figures(results: Results, width: str, probes: Iterable[Probe] = ()) ->
         *(build(complete) for _, build in chart_sources(complete)),
         *(probe_charts(complete, probe) for probe in probes),
     )
-    _, refused = save_figures(folder, render_charts(charts, bool(results.related), width))
-    if refused:
-        raise refused
+    save_figures(folder, render_charts(charts, bool(results.related), width))
     return folder
 
 
@@ -92,14 +93,15 @@ def write_html(path: Path, template: Path, **values: Any) -> Path:
     return write_file(path, text.encode())
 
 
-def _write(results: Results, complete: Results, drawn: Iterable[RenderedChart]) -> Path:
-    """Save the charts and write the page. `complete` is `results` without unfinished animals."""
+def _write(
+    results: Results, complete: Results, drawn: Iterable[RenderedChart], with_figures: bool = True
+) -> Path:
+    """Write the page and save the charts. `complete` is `results` without unfinished animals."""
     scenario, timeline, (own, problems) = results.scenario, Timeline(results), own_charts(complete)
     lives = [chart._replace(section="timeline") for chart in render_charts(timeline.charts())]
-    charts, refused = save_figures(
-        results.path / FOLDER, [*lives, *drawn, *own], not results.unfinished
-    )
-    embedded = Embedded(charts, tables(results), BUDGET)
+    charts, folder = named_apart([*lives, *drawn, *own]), results.path / FOLDER
+    tables = results.csv_files | {manifest.FILE: (results.path / manifest.FILE).read_bytes()}
+    embedded = Embedded(charts, tables, BUDGET)
     viewer_data, omissions = viewer.pack(results, BUDGET - embedded.size)
     path = write_html(
         results.path / REPORT,
@@ -131,8 +133,8 @@ def _write(results: Results, complete: Results, drawn: Iterable[RenderedChart]) 
         hashes=_hashes(results),
         versions=results.manifest.versions,
     )
-    if refused:
-        raise refused
+    if with_figures or folder.exists():  # Figures that are there must not be left out of date.
+        save_figures(folder, charts, not results.unfinished)
     return path
 
 

@@ -98,9 +98,9 @@ class Scorecard:
     def save(self) -> None:
         """Write score.json, scores.csv and totals.csv."""
         self._write_entries()
-        write_csv([self.table()], self.path / TABLE)
+        write_csv(self.table(), self.path / TABLE)
         rows = [(name, *each) for name, entry in self.entries.items() for each in entry.totals()]
-        write_csv([pd.DataFrame(rows, columns=["animal", *Total._fields])], self.path / TOTALS)
+        write_csv(pd.DataFrame(rows, columns=["animal", *Total._fields]), self.path / TOTALS)
 
     def rows(self) -> list[dict[str, Score]]:
         """Return the animals' scores on each part of each check, in the order of the checks' names.

@@ -11,6 +11,7 @@ import pandas as pd
 from ..rearing.cohort import Cohort, Failure
 from ..rearing.footprint import rearing_workers
 from ..records.folder import Folder
+from ..records.store import Store
 from ..records.text import folded
 from ..report import write_report
 from ..results import Results
@@ -83,7 +84,8 @@ class Scorer:
             stack.enter_context(card.claimed())
             animals, shared = [], dict[str, Path]()
             for path, study in runs.items():
-                animals += stack.enter_context(study.claimed(Folder(path), shared))
+                folder = Folder(path, keeps_phase_ends=False)
+                animals += stack.enter_context(study.claimed(folder, shared))
             failures = {f.path: each for f, each in Cohort(animals, progress).rear(workers).items()}
             with on_cores(min(jobs or affordable_jobs(), len(runs))) as drawing:
                 list(drawing.map(_publish, map(Path.absolute, runs)))
@@ -177,6 +179,8 @@ def listed(paths: Paths) -> list[str]:
 
 
 def _publish(folder: Path) -> None:
+    """Finish an experiment's run folder, without what `Results` and `miln report` can remake."""
+    Store(folder).drop_checkpoints()
     results = Results(folder)
     results.write_tables()
-    write_report(results)
+    write_report(results, with_figures=False)

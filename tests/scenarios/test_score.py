@@ -2,21 +2,23 @@
 
 import json
 import re
+import shutil
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from outcomes import differing
+from outcomes import contents, differing
 from small_animals import PATCHING, pup, written
 
 from miln.lab import terminal
-from miln.scenarios import score
+from miln.scenarios import Results, probe, run, score
 from miln.scenarios.description.files import parse
 from miln.scenarios.description.paths import flatten
 from miln.scenarios.library import SCENARIOS
 from miln.scenarios.library.animals import ANIMALS
 from miln.scenarios.rearing import cohort
-from miln.scenarios.report import figures
+from miln.scenarios.records.text import as_csv
+from miln.scenarios.report import figures, write_report
 from miln.scenarios.scoring import Scorer, page
 from miln.scenarios.scoring.battery import Battery, library_checks
 from miln.scenarios.scoring.card import Entry, Scorecard
@@ -127,6 +129,51 @@ def test_a_stretch_that_experiments_share_is_lived_once(lived):
     score(pup(), "out", checks=f"{NORMAL},19,21", seeds=1)
     normal, dark, lids_shut, closures = 110, 100, 46, 3 * 7 + 4 * 2
     assert sum(lived) == 24 * (normal + dark + lids_shut + closures)
+
+
+@pytest.mark.usefixtures("no_report")
+def test_a_score_keeps_only_last_checkpoints_and_gives_the_rest_back(lived):
+    score(pup(), "out", checks=NORMAL, seeds=1)
+    folder = Path("out/pup/normal-rearing")
+    kept = {path.relative_to(folder).as_posix() for path in folder.rglob("*.npz")}
+    assert {path for path in kept if "checkpoint" in path or "after" in path} == {
+        f"animals/{name}/0/checkpoint.npz" for name in ("normal", "dark", "lids-shut")
+    }
+    lived.clear()
+    score(pup(), "out", checks=NORMAL, seeds=1)
+    assert not lived
+
+    run("normal-rearing", "whole", seeds=1, set={"animal": "pup.toml"})
+    for phase, file in ("prenatal", "after-phase-1"), (None, "checkpoint"):
+        Results(folder).animal("dark", 0, phase).save("again.npz")
+        assert (
+            Path("again.npz").read_bytes() == Path(f"whole/animals/dark/0/{file}.npz").read_bytes()
+        )
+    probed = [probe(each, "usage").metrics.query("probe == 'usage'") for each in (folder, "whole")]
+    assert set(probed[0].phase) == {"prenatal", "before"}
+    pd.testing.assert_frame_equal(*(each.reset_index(drop=True) for each in probed))
+
+
+@pytest.mark.usefixtures("no_report")
+def test_a_score_deletes_no_checkpoint_that_a_run_kept():
+    run("normal-rearing", "whole", seeds=1, set={"animal": pup()})
+    score(pup(), "out", checks=NORMAL, seeds=1)
+    shutil.copytree("whole/animals", "out/pup/normal-rearing/animals", dirs_exist_ok=True)
+    score(pup(), "out", checks=NORMAL, seeds=1)
+    assert contents("out/pup/normal-rearing", "animals/**/*") == contents("whole", "animals/**/*")
+
+
+def test_a_score_begins_no_figures_folder_and_keeps_one_up_to_date(monkeypatch):
+    monkeypatch.setattr(
+        figures, "_rendered", lambda chart: {"svg": b"<svg/>", "csv": as_csv(chart.numbers)}
+    )
+    score(pup(), "out", checks="7", seeds=1)
+    folder = Path("out/pup/normal-rearing")
+    assert 'download="development.csv.gz"' in (folder / "report.html").read_text("utf-8")
+    assert not (folder / "figures").exists()
+    write_report(Results(folder))
+    score(pup(), "out", checks="7", seeds=2)
+    assert set(pd.read_csv(folder / "figures/development.csv").seed) == {0, 1}
 
 
 @pytest.mark.usefixtures("no_report")

@@ -1,10 +1,12 @@
 """The report's figures, its budget, its animation and the preview."""
 
 import copy
+import gzip
 import json
 import re
 import shutil
 import sys
+from base64 import b64decode
 from xml.etree import ElementTree
 
 import numpy as np
@@ -23,7 +25,6 @@ from miln.analysis.probes import PROBES
 from miln.scenarios import Chart, Probe, Results, run
 from miln.scenarios.records.text import as_csv
 from miln.scenarios.report import headlines, page, viewer, write_animation, write_report
-from miln.scenarios.report.downloads import tables
 from miln.scenarios.report.figures import render_charts, save_figures
 from miln.scenarios.report.preview import after_retina, write_preview
 from miln.scenarios.report.stored_fields import fields_of, lives_with_fields
@@ -221,9 +222,8 @@ def test_only_our_own_stale_figures_are_removed_and_names_never_clash(tmp_path):
         return render_charts(Chart(name, "", "", Figure((1, 1)), numbers, film) for name in names)
 
     figures = tmp_path / "figures"
-    saved, _ = save_figures(figures, charts("old", "../up", "a", "A", film=b"GIF89a"))
-    assert all(chart.files["gif"] == b"GIF89a" for chart in saved)
-    assert len(list(figures.glob("*.gif"))) == 4
+    save_figures(figures, charts("old", "../up", "a", "A", film=b"GIF89a"))
+    assert [path.read_bytes() for path in figures.glob("*.gif")] == 4 * [b"GIF89a"]
     shutil.copy(figures / "old.svg", figures / "mine.svg")
     save_figures(figures, charts("a"))
     left = {path.name for path in tmp_path.rglob("*.*")}
@@ -247,7 +247,7 @@ def test_panels_side_by_side_name_their_ages(study):
 def test_a_file_that_cannot_fit_is_named_and_has_no_link(small, monkeypatch):
     monkeypatch.setattr(page, "BUDGET", 30_000)
     text = write_report(Results(small)).read_text(encoding="utf-8")
-    assert "is too large for this page, and is in the run folder as figures/" in text
+    assert "this page. <code>miln report</code> writes it in the run folder as figures/" in text
     assert 'download="summary.csv.gz"' in text
     assert all(each.startswith(("data:", "#")) for each in re.findall(r'href="([^"]*)"', text))
     assert sum(map(len, re.findall(r'data:(?!text/javascript)[^"]*', text))) <= 30_000
@@ -256,8 +256,10 @@ def test_a_file_that_cannot_fit_is_named_and_has_no_link(small, monkeypatch):
 def test_the_page_never_holds_a_table_that_is_out_of_date(small):
     stop_after_one_phase(small, 0)
     results = Results(small)
-    assert tables(results)["neurons.csv"] == as_csv(results.neurons)
-    assert tables(results)["neurons.csv"] != (small / "neurons.csv").read_bytes()
+    text = write_report(results).read_text(encoding="utf-8")
+    packed = re.search(r'download="neurons.csv.gz" href="[^,]*,([^"]*)"', text)[1]
+    held = gzip.decompress(b64decode(packed))
+    assert held == as_csv(results.neurons) != (small / "neurons.csv").read_bytes()
 
 
 def test_a_users_chart_that_cannot_be_rendered_costs_only_a_notice(small):
