@@ -6,9 +6,9 @@ from typing import Any
 
 from ..analysis.probes.catalogue import probe_name
 from .description.conditions import changed_plan, errors_in_condition
-from .description.episodes import with_episodic_worlds
 from .description.file_paths import as_setting
 from .description.schema import Plan
+from .records.older import with_episodes_as_begun
 from .references import check_references
 from .results import Results
 from .study import Study, Tables, tables_or_raise
@@ -43,7 +43,7 @@ class Probing(Study):
                 results.manifest.check_sources(condition)
                 document = self._with_probe(condition, details.written, kind, name)
                 plan, _ = changed_plan(document, changes, home)
-            plans[condition] = _with_episodes(plan, details.written)
+            plans[condition] = with_episodes_as_begun(plan, details.written)
         folders = [*results.manifest.code_folders, os.getcwd()]
         scenario = results.scenario.with_plans(plans).model_copy(update={"code_folders": folders})
         self._build(scenario, {})
@@ -65,13 +65,6 @@ class Probing(Study):
         """Return the condition and seed of each animal that has finished its life."""
         unfinished = set(self._results.unfinished)
         return [each for each in super().animals() if each not in unfinished]
-
-
-def _with_episodes(plan: Plan, before: Plan) -> Plan:
-    """Make worlds episodic as a scenario would, except any that an older release did not."""
-    today = with_episodic_worlds(before).worlds
-    older = {name: plan.worlds[name] for name in today if today[name] != before.worlds[name]}
-    return plan.model_copy(update={"worlds": with_episodic_worlds(plan).worlds | older})
 
 
 def probe(

@@ -34,7 +34,7 @@ def new_manifest(
     if (versions := current_versions()) not in new.versions:
         new.versions.append(versions)
     for name, built in conditions.items():
-        details, keys, begun = _details(built, scenario.seeds), Keys(built), {}
+        details, keys, begun = _details(built), Keys(built), {}
         new.details[name], new.hashes[name] = details, keys.hashes
         if built.own_inputs.hashes:
             new.code_folders = list(dict.fromkeys(scenario.code_folders))
@@ -70,7 +70,7 @@ def with_defaults(plan: Plan, built: BuiltCondition) -> Plan:
     return Plan.model_validate(whole)
 
 
-def _details(built: BuiltCondition, seeds: int) -> ConditionDetails:
+def _details(built: BuiltCondition) -> ConditionDetails:
     own_probes = [probe for probe in built.probes if is_import_path(probe.kind)]
     return ConditionDetails(
         written=built.plan,
@@ -78,7 +78,6 @@ def _details(built: BuiltCondition, seeds: int) -> ConditionDetails:
         classes=len(built.worlds.class_names),
         observations=str(built.observation_space),
         actions=str(built.action_space),
-        arrivals={seed: built.arrival(seed) for seed in range(seeds) if built.ancestors},
         founders=dict(enumerate(built.ancestors.founders if built.ancestors else ())),
         definitions={p.name: dict(declared) for p in own_probes if (declared := p.definitions())},
         columns={probe.name: dict(probe.column_definitions()) for probe in own_probes},

@@ -37,8 +37,6 @@ class ConditionDetails(BaseModel):
         How many classes its animals can name.
     observations, actions
         Its animals' spaces, as Gymnasium prints them.
-    arrivals
-        With `start`, the age at which each seed's animal arrived.
     founders
         With `start`, the seed with which each seed's ancestor was born.
     definitions, columns
@@ -52,7 +50,6 @@ class ConditionDetails(BaseModel):
     classes: int = 0
     observations: str = ""
     actions: str = ""
-    arrivals: dict[int, int] = {}
     founders: dict[int, int] = {}
     definitions: dict[str, dict[str, Metric]] = {}
     columns: dict[str, dict[str, Column]] = {}

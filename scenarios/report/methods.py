@@ -109,7 +109,8 @@ def _design(results: Results, first: str) -> Iterator[str]:
 def _animals(results: Results, condition: str, plan: Table) -> Iterator[str]:
     details = results.manifest.details[condition]
     if plan["start"]:
-        ages = sorted(details.arrivals.values())
+        lives = results.manifest.lives[condition]
+        ages = sorted(lives[seed][0].start for seed in results.animals.get(condition, ()))
         span = " to ".join(f"{age:,}" for age in dict.fromkeys(ages[:1] + ages[-1:]))
         old = f", {span} frames old" if ages else ""
         yield f"Each began as the saved animal {plan['start']}{old}."
@@ -120,7 +121,7 @@ def _animals(results: Results, condition: str, plan: Table) -> Iterator[str]:
         yield f"Observations were {details.observations} and {actions}."
     # Format 1 did not record the retina and layers that a saved animal brought.
     if plan["layers"] or not plan["start"]:
-        retina = _unless_off(plan["retina"], "legacy", "grey")
+        retina = _unless_off(plan["retina"], "grey")
         yield f"The retina was {written(_without(retina, 'centre', 'surround'))}."
         if plan["retina"]["kind"] == "on-off":
             faint = ""

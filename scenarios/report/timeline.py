@@ -71,10 +71,11 @@ class Timeline:
     def life(self, condition: str) -> list[LivedPhase]:
         """Return a condition's phases, without those of no length."""
         if condition not in self._lives:
-            ends = self._plans[condition].phase_ends(self._arrival(condition))
+            lives = self._results.manifest.lives[condition]
+            stretches = lives[min(self._results.animals.get(condition, lives))]
             self._lives[condition] = [
-                self._lived_phase(condition, phase, ends[phase.name])
-                for phase in self._plans[condition].phases
+                self._lived_phase(condition, phase, stretch.end)
+                for phase, stretch in zip(self._plans[condition].phases, stretches, strict=True)
                 if phase.frames
             ]
         return self._lives[condition]
@@ -206,14 +207,6 @@ class Timeline:
         lives = {name: self.life(name) for name in evenly_spaced(list(conditions), MOST_CONDITIONS)}
         return {name: list(map(self.span, life)) for name, life in lives.items() if life}
 
-    def _arrival(self, condition: str) -> int:
-        """Return the age at which the first animal began: 0, unless it came from `start`."""
-        plan, animals = self._plans[condition], self._results.animals.get(condition, {})
-        ends = plan.phase_ends()
-        known = self._results.manifest.details[condition].arrivals
-        ended = (moment for life in animals.values() for moment in life if moment.end)
-        return next((m.frame - ends[m.phase] for m in ended), next(iter(known.values()), 0))
-
     def _lived_phase(self, condition: str, phase: Phase, end: int) -> LivedPhase:
         plan = self._plans[condition]
         left_out = {"name", "world", "frames", "routine", "wear"}
@@ -221,27 +214,19 @@ class Timeline:
         if not any(each.practice for each in written if each.name == phase.name):
             left_out.add("practice")  # it is only the animal's default, filled in
         other = assignments(phase.model_dump(mode="json", exclude_defaults=True, exclude=left_out))
-        worlds = _describe_routine(phase, lambda part: self._world(plan, part.world))
-        world = worlds or self._world(plan, phase.world)
-        worn, experience = self._worn(phase), self._experience(plan, phase)
+        worlds = _in_turn(phase, plan.day, lambda part: self._world(plan, part.world))
+        in_routine = _in_turn(phase, plan.day, lambda part: self._restrictions(part.wear))
+        worn = " + ".join(filter(None, [in_routine, self._restrictions(phase.wear)]))
+        world, experience = worlds or self._world(plan, phase.world), self._experience(plan, phase)
         return LivedPhase(phase.name, end - phase.frames, end, world, worn, other, experience)
 
     def _experience(self, plan: Plan, phase: Phase) -> str:
         """Describe each part of a phase, with its world and what was worn there side by side."""
-        frames, parts = Counter[str](), [part for part in phase.routine if part.frames]
-        for part in parts:
-            frames[self._sight(plan, part.world, part.wear)] += part.frames
-        if len(frames) < 2:
+        parts = [part for part in phase.routine if part.frames]
+        if len({self._sight(plan, part.world, part.wear) for part in parts}) < 2:
             world, wear = (parts[0].world, parts[0].wear) if parts else (phase.world, [])
             return self._sight(plan, world, wear + phase.wear)
-        if frames.total() == plan.day:
-            hours = [24 * count / frames.total() for count in frames.values()]
-            amounts = [f"{round(each, 1) or each:.3g}" for each in hours]  # frames are whole
-            amounts[0] += " hour a day" if amounts[0] == "1" else " hours a day"
-        else:
-            amounts = [f"{100 * count / frames.total():.3g}%" for count in frames.values()]
-            amounts[0] += " of the time"
-        text = " and ".join(map(" for ".join, zip(frames, amounts, strict=True)))
+        text = _in_turn(phase, plan.day, lambda part: self._sight(plan, part.world, part.wear))
         return f"{text}, {self._state(phase.wear)} throughout" if phase.wear else text
 
     def _sight(self, plan: Plan, world: str, wear: list[Worn]) -> str:
@@ -267,11 +252,6 @@ class Timeline:
             name, {k: v for k, v in settings.items() if (name, k) in self._varying_worlds}
         )
 
-    def _worn(self, phase: Phase) -> str:
-        """Describe all that an animal wears in a phase, in its routine or throughout."""
-        in_routine = _describe_routine(phase, lambda part: self._restrictions(part.wear))
-        return " + ".join(filter(None, [in_routine, self._restrictions(phase.wear)]))
-
     def _restrictions(self, wear: list[Worn]) -> str:
         """Name each restriction with its eye, its first setting, and any that the study sets."""
         names = []
@@ -288,15 +268,22 @@ class Timeline:
         return " + ".join(names)
 
 
-def _describe_routine(phase: Phase, describe: Callable[[Part], str]) -> str:
-    """Describe the parts of a phase's routine, as in "drum for 20% / meadow for 80%"."""
+def _in_turn(phase: Phase, day: int | None, describe: Callable[[Part], str]) -> str:
+    """Describe a phase's routine, if any, as in "drum for 8 hours a day and meadow for 16"."""
     frames = Counter[str]()
     for part in (part for part in phase.routine if part.frames):
         frames[describe(part)] += part.frames
-    if len(frames) == 1:
-        return next(iter(frames))
-    shares = {text: 100 * count / frames.total() for text, count in frames.items() if text}
-    return " / ".join(f"{text} for {share:.3g}%" for text, share in shares.items())
+    if len(frames) < 2:
+        return next(iter(frames), "")
+    shares = {text: count / frames.total() for text, count in frames.items() if text}
+    if frames.total() == day:
+        hours = [24 * share for share in shares.values()]
+        amounts = [f"{round(each, 1) or each:.3g}" for each in hours]  # frames are whole
+        amounts[0] += " hour a day" if amounts[0] == "1" else " hours a day"
+    else:
+        amounts = [f"{100 * share:.3g}%" for share in shares.values()]
+        amounts[0] += " of the time"
+    return " and ".join(map(" for ".join, zip(shares, amounts, strict=True)))
 
 
 def _join_some(texts: list[str], between: str = "; ") -> str:

@@ -7,6 +7,13 @@ The upgraded manifest is written only by a command that writes to the folder any
 from .guesses import as_read_in
 from .lives import upgrade
 from .pictures import recover_seen_pictures
-from .plans import as_begun, plan_around
+from .plans import as_begun, plan_around, with_episodes_as_begun
 
-__all__ = ["as_begun", "as_read_in", "plan_around", "recover_seen_pictures", "upgrade"]
+__all__ = [
+    "as_begun",
+    "as_read_in",
+    "plan_around",
+    "recover_seen_pictures",
+    "upgrade",
+    "with_episodes_as_begun",
+]

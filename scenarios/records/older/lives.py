@@ -41,7 +41,7 @@ def upgrade(header: dict[str, Any], folder: Path) -> Manifest:
         for seed in range(manifest.scenario.seeds):
             home = folder / "animals" / file_name(name) / str(seed)
             moments = dict(_moments(home, folder))
-            if (arrival := details.arrivals.get(seed)) is None:
+            if (arrival := header["details"][name].get("arrivals", {}).get(str(seed))) is None:
                 arrival = _arrival(plan, seed, home, moments)
             for phase, end in zip(plan.phases, plan.phase_ends(arrival).values(), strict=True):
                 key = hashlib.sha256(origin + repr((name, seed, phase.name)).encode()).hexdigest()

@@ -12,6 +12,7 @@ from gymnasium import Space
 from ....agents import checkpoint
 from ....agents.migration import current_retina
 from ....analysis.probes.catalogue import probe_name
+from ...description.episodes import with_episodic_worlds
 from ...description.inheritance import ancestor_file
 from ...description.schema import Plan, Scenario
 from ..manifest import FORMAT, VERSION, Manifest, read_manifest
@@ -88,6 +89,13 @@ def as_begun(scenario: Scenario, old: Manifest, observations: Mapping[str, Space
             plan = _with_old_splits(plan.model_copy(update={"phases": phases}))
         plans[name] = plan.model_copy(update={"retina": retina})
     return scenario.with_plans(plans)
+
+
+def with_episodes_as_begun(plan: Plan, begun: Plan) -> Plan:
+    """Make worlds episodic as a scenario would, except any that an older release did not."""
+    today = with_episodic_worlds(begun).worlds
+    older = {name: plan.worlds[name] for name in today if today[name] != begun.worlds[name]}
+    return plan.model_copy(update={"worlds": with_episodic_worlds(plan).worlds | older})
 
 
 def _recover_retinas(old: Manifest, observations: Mapping[str, Space]) -> None:
