@@ -227,8 +227,6 @@ class Dataset:
         """Return notes on whether miln's own splits keep the views of an object together."""
         if self.objects is None or self.labels is None or self.has_own("validation"):
             return []
-        if not self.pictures[0].size:  # Videos and recordings are never split picture by picture.
-            return []
         known = (self.objects != NO_OBJECT) & (self.splits == b"train")
         classes, _ = np.unique([self.labels[known], self.objects[known]], axis=1)
         objects = np.bincount(classes, minlength=len(self.class_names))

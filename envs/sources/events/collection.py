@@ -58,6 +58,9 @@ class Recordings(Dataset):
         rest = repr((self.size, super().fingerprint_of(split)))
         return sha256(self.ids.tobytes() + rest.encode()).hexdigest()
 
+    def _notes_on_objects(self) -> list[str]:
+        return []  # No split divides a recording.
+
 
 def load_recordings(source: Any, size: Size | None, options: ReadOptions) -> Recordings | None:
     """Read a source of recordings, or return None if it is a source of pictures.

@@ -45,6 +45,15 @@ class Videos(Dataset):
         sizes = {own: int(counts[self.splits == own.encode()].sum()) for own in summary.splits}
         return summary.model_copy(update={"pictures": int(counts.sum()), "splits": sizes})
 
+    def _notes_on_objects(self) -> list[str]:
+        if self.labels is None or self.has_own("test"):
+            return []
+        notes = ["miln's splits keep each video on one side"]
+        distinct = np.bincount(np.unique([self.labels, self.originals], axis=1)[0])
+        if single := [name for name, n in zip(self.class_names, distinct, strict=True) if n == 1]:
+            notes.append(f"no video to spare for a test in {listed(single)}")
+        return notes
+
 
 def load_videos(
     source: str | Path | None, scaling: Scaling, options: ReadOptions, numbering: Numbering | None
@@ -109,7 +118,7 @@ def _places(folder: Path, videos: list[list[Path]]) -> list[Path]:
 
 
 def _notes(videos: Videos) -> list[str]:
-    """Return notes on the videos' lengths, rates and splits."""
+    """Return notes on the videos' lengths, rates and copies."""
     stored, originals = videos.stored, videos.originals
     counts = sorted({video.count for video in stored})
     least = f"{counts[0]:,} to " if len(counts) > 1 else ""
@@ -119,11 +128,6 @@ def _notes(videos: Videos) -> list[str]:
     notes = [first, *dict.fromkeys(note for video in stored for note in video.notes)]
     if copies := len(stored) - len(set(originals.tolist())):
         notes.append(f"{counted(copies, 'video')} mostly repeating another, and split with it")
-    if videos.labels is not None and not videos.has_own("test"):
-        notes.append("miln's splits keep each video on one side")
-        distinct = np.bincount(np.unique([videos.labels, originals], axis=1)[0])
-        if single := [name for name, n in zip(videos.class_names, distinct, strict=True) if n == 1]:
-            notes.append(f"no video to spare for a test in {listed(single)}")
     return notes
 
 
