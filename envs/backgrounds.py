@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..basics.plugins import check_arguments
 from .scenes import load_photographs, pack_photographs
@@ -60,9 +61,9 @@ class Backgrounds:
         row, column = np.floor(draws[1:] * room) + (shape - 1) / 2
         return self._pictures.sample(self._shape, which, (row, column), (0, 1), (1, 0))
 
-    def without(self, ids: np.ndarray) -> Self:
+    def without(self, ids: ArrayLike) -> Self:
         """Return a copy that leaves out the pictures with these ids."""
-        kept, other = ~np.isin(self.ids, ids), copy(self)
+        kept, other = ~np.isin(self.ids, np.asarray(ids, np.uint64)), copy(self)
         if not kept.any():
             raise ValueError(f"no background of {self.summary.name} is left to show")
         other.ids, other._shown = self.ids[kept], self._shown[kept]

@@ -67,7 +67,7 @@ class Events(ItemWorld):
         The frames of a pass, and of its longest episode.
     """
 
-    item_name = _member_name = "recording"
+    item_name = "recording"
 
     @takes_settings_of(ReadOptions)
     def __init__(

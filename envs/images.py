@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from copy import copy
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
@@ -276,11 +277,9 @@ class Images(ItemWorld):
 
     def without(self, ids: ArrayLike) -> Self:
         """Return a copy of this world that leaves out the pictures with these `picture_ids`."""
-        other = super().without(ids)
-        if self.backgrounds:
-            other.backgrounds = self.backgrounds.without(np.asarray(ids, np.uint64))
-            other.picture_ids = np.concatenate([other._ids, other.backgrounds.ids])
-        return other
+        other = copy(self)
+        other.backgrounds = self.backgrounds and self.backgrounds.without(ids)
+        return super(Images, other).without(ids)
 
     def _draw(
         self,

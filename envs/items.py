@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from copy import copy
 from hashlib import sha256
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,8 +24,6 @@ class ItemWorld(PassiveWorld):
     A subclass's constructor calls `_select`, `_identify` and `_set_members`.
     """
 
-    _member_name: ClassVar[str] = "item"
-
     def without(self, ids: ArrayLike) -> Self:
         """Return a copy of this world that leaves out these `picture_ids`.
 
@@ -33,7 +31,7 @@ class ItemWorld(PassiveWorld):
         """
         kept = ~np.isin(self._ids, np.asarray(ids, np.uint64))
         if not kept.any():
-            raise ValueError(f"no {self._member_name} of {self.sources[0].name} is left to show")
+            raise ValueError(f"no {self.item_name} of {self.sources[0].name} is left to show")
         other, labels = copy(self), None if self._labels is None else self._labels[kept]
         other._set_members(self._members[kept], labels, self._ids[kept])
         other._buffered_clip = other._scan = None

@@ -107,7 +107,7 @@ class Video(ItemWorld):
         The frames of the longest episode.
     """
 
-    has_cuts, _member_name = True, "frame"
+    has_cuts = True
 
     @takes_settings_of(ReadOptions)
     def __init__(

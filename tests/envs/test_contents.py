@@ -37,7 +37,7 @@ def test_pictures_can_be_left_out(kind):
     assert (fewer.items, len(fewer.picture_ids), fewer.shown_classes) == (36, 36, ["X", "Z"])
     assert (world.items, world.shown_classes) == (54, ["X", "Y", "Z"])
     np.testing.assert_equal(world.without([]).reset(seed=3), world.reset(seed=3))
-    with pytest.raises(ValueError, match="no item of letters is left"):
+    with pytest.raises(ValueError, match="no picture of letters is left"):
         world.without(world.picture_ids)
 
 
