@@ -17,7 +17,7 @@ from .restriction import Projector, projector
 class Composite(PassiveWorld):
     """A world that shows the frames of other worlds, its members, in turn.
 
-    A subclass calls `_set_members` in its constructor, and writes `_locate`.
+    A subclass calls `_set_members` in its constructor, and writes `_locate` and `episode_marks`.
     """
 
     can_be_member: ClassVar[bool] = True
@@ -36,10 +36,6 @@ class Composite(PassiveWorld):
             if teacher is not None and clip.teacher is not None:
                 teacher[indices] = clip.teacher
         return Clip(frames, teacher, self.episode_marks(seed, start, count))
-
-    def episode_marks(self, seed: int, start: int, count: int) -> np.ndarray:
-        marks = self._own_marks(np.arange(start, start + count))
-        return marks | self._cuts(seed, start, count) if self.has_cuts else marks
 
     def with_gaze_offset(self, right: float, down: float) -> Self | None:
         moved = [member.with_gaze_offset(right, down) for member in self._members]
@@ -66,22 +62,6 @@ class Composite(PassiveWorld):
         for index in np.flatnonzero(np.bincount(playing)).tolist():
             indices = np.flatnonzero(playing == index)
             yield self._members[index], first_seed + index, int(own[indices[0]]), indices
-
-    def _own_marks(self, frames: np.ndarray) -> np.ndarray:
-        """Return whether each of these frames starts an episode, apart from the members' cuts."""
-        return frames % self.episode_length == 0
-
-    def _cuts(self, seed: int, start: int, count: int) -> np.ndarray:
-        """Mark the starts in each member whose episodes end, and each change to or from it."""
-        before = min(start, 1)
-        cuts, playing = np.zeros(before + count, bool), np.zeros(before + count, int)
-        members = self._divide_frames(seed, start - before, before + count)
-        for number, (member, own_seed, own_start, indices) in enumerate(members, 1):
-            if member.world.has_cuts or member.world.terminates:
-                cuts[indices] = member.world.episode_marks(own_seed, own_start, len(indices))
-                playing[indices] = number
-        cuts[1:] |= playing[1:] != playing[:-1]
-        return cuts[before:]
 
     def _set_members(
         self, members: list[Projector], shares: list[int], class_names: Sequence[str]

@@ -59,6 +59,22 @@ class Mixture(Composite):
             render_mode=render_mode,
         )
 
+    def episode_marks(self, seed: int, start: int, count: int) -> np.ndarray:
+        marks = super().episode_marks(seed, start, count)
+        return marks | self._cuts(seed, start, count) if self.has_cuts else marks
+
+    def _cuts(self, seed: int, start: int, count: int) -> np.ndarray:
+        """Mark the starts in each member whose episodes end, and each change to or from it."""
+        before = min(start, 1)
+        cuts, playing = np.zeros(before + count, bool), np.zeros(before + count, int)
+        members = self._divide_frames(seed, start - before, before + count)
+        for number, (member, own_seed, own_start, indices) in enumerate(members, 1):
+            if member.world.has_cuts or member.world.terminates:
+                cuts[indices] = member.world.episode_marks(own_seed, own_start, len(indices))
+                playing[indices] = number
+        cuts[1:] |= playing[1:] != playing[:-1]
+        return cuts[before:]
+
     def _locate(self, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         # Each member in turn takes its share of the bouts that earlier members have left.
         bout, step = np.divmod(frames, self._bout)

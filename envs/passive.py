@@ -1,5 +1,6 @@
 """Worlds whose frames do not depend on actions. Each defines a film, and `step` reads from it."""
 
+from array import array
 from bisect import bisect_left
 from collections.abc import Sequence
 from copy import copy
@@ -89,7 +90,8 @@ class PassiveWorld(BaseWorld):
     axes: tuple[str, ...] | None = None
     has_cuts: bool = False
     hides_jumps: bool = False
-    _scan: tuple[int, int, list[int]] | None = None  # A seed, frames scanned, and the starts found.
+    _is_uneven = False  # Whether its episodes may differ in length, even without cuts.
+    _scan: tuple[int, int, array] | None = None  # A seed, frames scanned, and the starts found.
 
     def __init__(
         self,
@@ -154,13 +156,13 @@ class PassiveWorld(BaseWorld):
 
     def episodes_before(self, frame: int) -> int:
         """Return how many episodes start before that frame."""
-        if self.has_cuts:
+        if self.has_cuts or self._is_uneven:
             return bisect_left(self._starts(frames=frame), frame)
         return -(-frame // self.episode_length)
 
     def episode_start(self, episode: int) -> int:
         """Return the number of that episode's first frame."""
-        if self.has_cuts:
+        if self.has_cuts or self._is_uneven:
             return self._starts(episodes=episode + 1)[episode]
         return episode * self.episode_length
 
@@ -200,17 +202,19 @@ class PassiveWorld(BaseWorld):
         # A caller may have stepped on past the ends of truncated episodes.
         return max(self._episode + 1, self.episodes_before(self.frame))
 
-    def _starts(self, frames: int = 0, episodes: int = 0) -> list[int]:
+    def _starts(self, frames: int = 0, episodes: int = 0) -> array:
         """Return where this film's episodes start, for at least so many frames and episodes."""
         seed = self.film_seed or 0
-        _, scanned, starts = self._scan if self._scan and self._scan[0] == seed else (seed, 0, [])
-        found: list[int] = []
-        while scanned < frames or len(starts) + len(found) < episodes:
+        if not self._scan or self._scan[0] != seed:
+            self._scan = seed, 0, array("q")
+        _, scanned, starts = self._scan
+        while scanned < frames or len(starts) < episodes:
             count = min(max(scanned, _FIRST_SCAN), _LONGEST_SCAN)
-            found += (scanned + np.flatnonzero(self.episode_marks(seed, scanned, count))).tolist()
-            scanned += count
-        self._scan = seed, scanned, starts + found if found else starts  # A copy may share it.
-        return self._scan[2]
+            found = scanned + np.flatnonzero(self.episode_marks(seed, scanned, count))
+            # The sum is a new array, since a copy of this world may share the old one.
+            scanned, starts = scanned + count, starts + array("q", found.tobytes())
+        self._scan = seed, scanned, starts
+        return starts
 
     def _observe(self) -> tuple[np.ndarray, dict[str, Any]]:
         clip, index = self._current_clip()

@@ -1,8 +1,6 @@
 """A timetable that repeats, such as two hours a day in a drum and the rest in the dark."""
 
-from bisect import bisect_right
 from collections.abc import Sequence
-from math import lcm
 from typing import Annotated
 
 import gymnasium as gym
@@ -12,8 +10,7 @@ from pydantic import Field
 from ..basics.validation.arguments import check_value
 from .composite import Composite, as_member, check_alike
 
-_LONGEST = 10**12
-_PartLength = Annotated[int, Field(ge=0, le=_LONGEST)]
+_PartLength = Annotated[int, Field(ge=0, le=10**12)]
 
 
 class Routine(Composite):
@@ -34,7 +31,7 @@ class Routine(Composite):
         The frames in one round of all the parts. No episode is longer.
     """
 
-    can_be_member, _spare_seeds = False, 1
+    can_be_member, _spare_seeds, _is_uneven = False, 1, True
 
     def __init__(
         self, *, parts: Sequence[tuple[int, gym.Env]], render_mode: str | None = None
@@ -57,9 +54,6 @@ class Routine(Composite):
         self._set_members(list(members.values()), lengths, first.class_names if taught else ())
         self._lengths = np.array(lengths)
         self._beginnings = self._lengths.cumsum() - self._lengths
-        self._episode_lengths = np.array(
-            [_LONGEST if world.has_cuts else world.episode_length for world in worlds.values()]
-        )
         super().__init__(
             first.shape,
             sum(lengths),
@@ -68,32 +62,11 @@ class Routine(Composite):
             render_mode=render_mode,
         )
 
-    def episodes_before(self, frame: int) -> int:
-        if self.has_cuts:
-            return super().episodes_before(frame)
-        rounds, place = divmod(frame, self.episode_length)
-        played = rounds * self._lengths + np.clip(place - self._beginnings, 0, self._lengths)
-        parts = np.column_stack([played, self._lengths, self._episode_lengths]).tolist()
-        # Counted in its own frames, a part starts an episode at each multiple of its length, and
-        # of its world's episode length. Multiples of both must count once.
-        return sum(
-            _multiples(own, length)
-            + _multiples(own, episode)
-            - _multiples(own, lcm(length, episode))
-            for own, length, episode in parts
-            if length
-        )
-
-    def episode_start(self, episode: int) -> int:
-        if self.has_cuts:
-            return super().episode_start(episode)
-        latest = episode * int(np.minimum(self._lengths, self._episode_lengths).max())
-        return bisect_right(range(latest + 1), episode, key=self.episodes_before) - 1
-
-    def starts_episode(self, frame: int) -> bool:
-        if self.has_cuts:
-            return super().starts_episode(frame)
-        return bool(self._own_marks(np.asarray(frame)))
+    def episode_marks(self, seed: int, start: int, count: int) -> np.ndarray:
+        marks = np.isin(np.arange(start, start + count) % self.episode_length, self._beginnings)
+        for member, own_seed, own_start, indices in self._divide_frames(seed, start, count):
+            marks[indices] |= member.world.episode_marks(own_seed, own_start, len(indices))
+        return marks
 
     def typical_frames(self, count: int) -> list[int]:
         """Return frames spread evenly over the timetable, each from a later round than the last."""
@@ -104,12 +77,3 @@ class Routine(Composite):
         rounds, place = np.divmod(frames, self.episode_length)
         part = self._beginnings.searchsorted(place, side="right") - 1
         return part, rounds * self._lengths[part] + place - self._beginnings[part]
-
-    def _own_marks(self, frames: np.ndarray) -> np.ndarray:
-        part, own = self._locate(frames)
-        return (own % self._lengths[part] == 0) | (own % self._episode_lengths[part] == 0)
-
-
-def _multiples(end: int, step: int) -> int:
-    """Return how many multiples of `step`, counting 0, lie below `end`."""
-    return -(-end // step)
