@@ -6,6 +6,7 @@ Rows are compared by their cosine, with no preprocessing: centre or whiten them 
 import copy
 import zlib
 from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -28,25 +29,17 @@ from .motor import batch_size
 _FLOAT_ROWS: dict[str, Any] = {"dtype": [np.float64, np.float32]}
 
 
+@dataclass(eq=False, repr=False)
 class _SheetEstimator(BaseEstimator):
     """The network, the training loop and the checks that both estimators share."""
 
-    def __init__(
-        self,
-        shape: tuple[int, int] = (10, 10),
-        *,
-        top_k: int = 5,
-        neighbourhood: Literal["none", "3x3", "gaussian"] = "none",
-        response: Literal["cosine", "paper"] = "cosine",
-        shuffle: bool = True,
-        random_state: Any = 0,
-    ) -> None:
-        self.shape = shape
-        self.top_k = top_k
-        self.neighbourhood = neighbourhood
-        self.response = response
-        self.shuffle = shuffle
-        self.random_state = random_state
+    shape: tuple[int, int] = (10, 10)
+    _: KW_ONLY
+    top_k: int = 5
+    neighbourhood: Literal["none", "3x3", "gaussian"] = "none"
+    response: Literal["cosine", "paper"] = "cosine"
+    shuffle: bool = True
+    random_state: Any = 0
 
     @property
     def components_(self) -> np.ndarray:
@@ -104,6 +97,7 @@ class _SheetEstimator(BaseEstimator):
         return np.asarray(validate_data(self, X, reset=False, **_FLOAT_ROWS))
 
 
+@dataclass(eq=False, repr=False)
 class MILNClassifier(ClassifierMixin, _SheetEstimator):
     """A classifier: one sheet of neurons that learns with a teacher, and its motor layer.
 
@@ -118,28 +112,10 @@ class MILNClassifier(ClassifierMixin, _SheetEstimator):
         Seeds that order, the places at which neurons are born, and any guesses.
     """
 
-    def __init__(
-        self,
-        shape: tuple[int, int] = (20, 20),
-        *,
-        top_k: int = 5,
-        top_down: float = 0.3,
-        neighbourhood: Literal["none", "3x3", "gaussian"] = "none",
-        response: Literal["cosine", "paper"] = "cosine",
-        recycle: bool = False,
-        shuffle: bool = True,
-        random_state: Any = 0,
-    ) -> None:
-        super().__init__(
-            shape,
-            top_k=top_k,
-            neighbourhood=neighbourhood,
-            response=response,
-            shuffle=shuffle,
-            random_state=random_state,
-        )
-        self.top_down = top_down
-        self.recycle = recycle
+    shape: tuple[int, int] = (20, 20)
+    _: KW_ONLY
+    top_down: float = 0.3
+    recycle: bool = False
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Start afresh, and make one pass over the (rows, features) `X` and their labels `y`."""
