@@ -43,6 +43,12 @@ class Group(NamedTuple):
     integer: bool = False
     """Whether the answer is rounded to a whole number."""
 
+    def position(self, number: float) -> float:
+        """Return where an option's index, or a number, falls among the neurons."""
+        if self.levels is None:
+            return number
+        return np.interp(number, self.levels, np.arange(self.size))
+
 
 class MotorCode:
     """The motor neurons of an action space.
@@ -170,8 +176,7 @@ class MotorCode:
         positions = []
         for name, groups in self._groups_of.items():
             if name in given:
-                part = self._parts[name]
-                positions += _locate(groups, spaces.flatten(part, _checked(part, given[name])))
+                positions += map(Group.position, groups, _numbers(self._parts[name], given[name]))
             else:
                 positions += [UNTAUGHT] * len(groups)
         return positions
@@ -208,37 +213,26 @@ def _groups(space: Space) -> Iterator[Group]:
         raise ValueError(f"actions of {space} cannot be coded: they must be discrete or bounded")
 
 
-def _checked(space: Space, action: Any) -> Any:
-    """Return the action as a member of its space, or raise. A Box clips it, as a motor would."""
+def _numbers(space: Space, action: Any) -> list[float]:
+    """Return an action's option or number for each group, or raise. A Box's bounds clip it."""
     if isinstance(space, spaces.Dict):
         if isinstance(action, Mapping) and action.keys() == space.keys():
-            return {name: _checked(part, action[name]) for name, part in space.items()}
+            return [n for name, part in space.items() for n in _numbers(part, action[name])]
     elif isinstance(space, spaces.Tuple):
         if isinstance(action, Sequence) and len(action) == len(space):
-            return tuple(map(_checked, space, action))
+            return [*chain.from_iterable(map(_numbers, space, action))]
     elif isinstance(space, spaces.Box):
         if np.size(action) == space.low.size and np.isfinite(action).all():
-            return np.clip(np.reshape(action, space.shape), space.low, space.high)
+            clipped = np.clip(np.reshape(action, space.shape), space.low, space.high)
+            return clipped.astype(space.dtype).ravel().tolist()
     else:
         given = np.asarray(action)
         if given.dtype.kind in ("biuf" if isinstance(space, spaces.MultiBinary) else "biu"):
             # Gymnasium would refuse an int64 for a space of int32, whatever its value.
             cast = given.astype(space.dtype)
             if (given == cast).all() and cast in space:
-                return cast[()]
+                return np.ravel(cast.astype(int) - getattr(space, "start", 0)).tolist()
     raise ValueError(f"the imposed action {action!r} is not in {space}")
-
-
-def _locate(groups: list[Group], flat: Any) -> Iterator[float]:
-    """Yield the position in each group of a flattened action, in which a choice is one-hot."""
-    at = 0
-    for size, levels, _ in groups:
-        if levels is None:
-            yield flat[at : at + size].argmax()
-            at += size
-        else:
-            yield float(np.interp(flat[at], levels, np.arange(size)))
-            at += 1
 
 
 def _decode_group(group: Group, votes: np.ndarray) -> np.ndarray:
