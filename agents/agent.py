@@ -3,6 +3,7 @@
 import copy
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate
 from typing import Any, Self, get_args
 
 import numpy as np
@@ -34,7 +35,7 @@ from . import checkpoint
 from .display import describe_layers, layer_table
 from .motor import UNTAUGHT, MotorCode
 from .reflex import Following, Reflex
-from .response import Response, empty_record, split_record
+from .response import Response
 from .retina import Retina
 from .senses import History, ImageSense, Observations, Senses, frame_mask
 from .vectorised import check_not_vectorised
@@ -305,9 +306,13 @@ class Agent:
         Response
             Drives, firing and actions. Where no neuron votes, the action is a guess, as in life.
         """
-        record = empty_record(self.network, len(frames))
-        actions = self._present(frames, starts, given, trial, record)
-        return Response(*split_record(self.network, record), actions)
+        sizes = {name: wiring.neurons.size for name, wiring in self.network.wiring.items()}
+        record = np.zeros((len(frames), 2, sum(sizes.values())), np.float32)
+        response = Response({}, {}, self._present(frames, starts, given, trial, record))
+        for (name, size), end in zip(sizes.items(), accumulate(sizes.values()), strict=True):
+            own = record[..., end - size : end]
+            response.drive[name], response.firing[name] = own[:, 0], own[:, 1]
+        return response
 
     def answer(
         self,
