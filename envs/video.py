@@ -36,8 +36,6 @@ from .sources.videos.collection import load_videos
 from .sources.videos.numbering import Numbering
 from .window import Window
 
-View = Literal["whole", "centre", "window"]
-
 _LONGER_SIDE = 64
 _WINDOW_SIZE, _WINDOW_DWELL, _WINDOW_SPEED = 24, 16, 1.0
 _WINDOWS_ACROSS = 2, 4  # The least and most windows across a video, unless `video_size` is set.
@@ -114,7 +112,7 @@ class Video(ItemWorld):
         self,
         *,
         source: str | Path | None = None,
-        view: View = "whole",
+        view: Literal["whole", "centre", "window"] = "whole",
         size: Side | None = None,
         colour: bool = False,
         eyes: Eyes = 1,
@@ -146,13 +144,17 @@ class Video(ItemWorld):
             size, dwell = size or _WINDOW_SIZE, dwell or _WINDOW_DWELL
             speed = _WINDOW_SPEED if speed is None else speed
             self._window = Window(size, eyes, dwell, speed, direction, disparity, unmatched)
-            scaling = _scaling_under_window(self._window, video_size)
+            least, most = (video_size or windows * size for windows in _WINDOWS_ACROSS)
+            self._window.check_fits(most)  # Before the video is decoded, which may take long.
+            scaling = Scaling(shorter=(least, most), colour=colour)
+        elif size or view == "centre":
+            size = size or _LONGER_SIDE
+            scaling = Scaling(shape=(size, size), fill=view == "centre", colour=colour)
         else:
-            scaling = _scaling_without_window(view, size)
+            scaling = Scaling(longer=_LONGER_SIDE, colour=colour)
         self.dwell = dwell or 1
         self.episode_length = dwell or sys.maxsize  # It is lowered to the longest shot's.
 
-        scaling = replace(scaling, colour=colour)
         videos = load_videos(source, scaling, ReadOptions(**read_options), numbering)
         split = split or usual_split(videos)
         chosen, labels = self._select(videos, videos.members(split), names, classes, shuffle_labels)
@@ -246,18 +248,3 @@ class Video(ItemWorld):
             step = max(1, _BYTES_AT_ONCE // prod(video.shape))
             for some in np.split(indices, range(step, len(indices), step)):
                 yield some, video.read(numbers[some])
-
-
-def _scaling_under_window(window: Window, video_size: int | None) -> Scaling:
-    least, most = (windows * window.size for windows in _WINDOWS_ACROSS)
-    if video_size is not None:
-        least = most = video_size
-    window.check_fits(most)  # Before the video is decoded, which may take long.
-    return Scaling(shorter=(least, most))
-
-
-def _scaling_without_window(view: View, size: int | None) -> Scaling:
-    if size is None and view == "whole":
-        return Scaling(longer=_LONGER_SIDE)
-    side = size or _LONGER_SIDE
-    return Scaling(shape=(side, side), fill=view == "centre")
