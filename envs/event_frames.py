@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from ..basics.frames.axes import event_space
+from ..basics.frames.axes import HEIGHT, POLARITY, WIDTH
 from ..basics.kernel import kernel
 from .sources.events.collection import Recordings
 from .sources.events.formats import MAX_SIDE
@@ -24,7 +24,7 @@ class EventFrames:
     Attributes
     ----------
     lengths : (recordings,), the frames of each. Its last may be shorter than the others.
-    space : that of one frame, (polarity, height, width)
+    shape, axes : those of one frame, (polarity, height, width)
     """
 
     def __init__(
@@ -39,12 +39,12 @@ class EventFrames:
             self.lengths = -(-counts // events) if events else durations // us + 1
         step = -(-max(recordings.size) // side)
         width, height = (-(-each // step) for each in recordings.size)
-        self.space = event_space((2, height, width))
+        self.shape, self.axes = (2, height, width), (POLARITY, HEIGHT, WIDTH)
         self._pooled = np.arange(MAX_SIDE, dtype=np.uint32) // step
 
     def frames(self, recordings: np.ndarray, steps: np.ndarray) -> np.ndarray:
-        """Return (n, *space.shape) float32: for each of n recordings, the frame of that number."""
-        frames = np.zeros((len(steps), *self.space.shape), np.float32)
+        """Return (n, *shape) float32: for each of n recordings, the frame of that number."""
+        frames = np.zeros((len(steps), *self.shape), np.float32)
         # A run is consecutive frames of one recording, forwards or backwards.
         changes = np.diff(steps)
         goes_on = (np.diff(recordings) == 0) & (np.abs(changes) == 1)

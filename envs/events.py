@@ -116,9 +116,9 @@ class Events(ItemWorld):
         members, labels = self._select(taught, members, names, classes, shuffle_labels)
         self._identify(dataset, split)
         self._set_members(members, labels, dataset.ids[members % count])
-        self.axes = self._reel.space.axes
+        self.axes = self._reel.axes
         super().__init__(
-            self._reel.space.shape,
+            self._reel.shape,
             self.episode_length,
             actions=len(self.class_names),
             terminates=True,

@@ -1,10 +1,7 @@
 """Pictures that are moved before the eye, so that an event retina sees them."""
 
-import gymnasium as gym
 import numpy as np
 
-from ..basics.frames import ImageSpace
-from ..basics.frames.axes import usual_axes
 from .images import pack_items
 from .sources import Dataset
 
@@ -22,16 +19,17 @@ class ShakenPictures:
     there are `moves`.
     """
 
+    axes = None
+
     def __init__(self, pictures: Dataset, moves: int, side: int) -> None:
         if pictures.ambiguity:
             raise ValueError(pictures.ambiguity)
-        self._pictures, self._side = pack_items(pictures, round(ITEM_SHARE * side)), side
+        self._pictures, self.shape = pack_items(pictures, round(ITEM_SHARE * side)), (side, side)
         self.lengths = np.full(len(pictures.ids), moves + 1)
-        self.space = ImageSpace(gym.spaces.Box(0, 1, (side, side)), usual_axes((side, side)))
 
     def frames(self, pictures: np.ndarray, steps: np.ndarray) -> np.ndarray:
         """Return (n, side, side) float32: for each of n pictures, the frame of that number."""
-        moved = steps % 2 * EXCURSION * self._side * np.exp(2j * np.pi / 3 * (steps // 2 + 0.5))
+        moved = steps % 2 * EXCURSION * self.shape[0] * np.exp(2j * np.pi / 3 * (steps // 2 + 0.5))
         row, column = (self._pictures.layout[0, 1:] - 1) / 2
         centre = row + moved.imag, column - moved.real
-        return self._pictures.sample((self._side, self._side), pictures, centre, (0, 1), (1, 0))
+        return self._pictures.sample(self.shape, pictures, centre, (0, 1), (1, 0))
