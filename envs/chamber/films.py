@@ -10,7 +10,8 @@ from pydantic import ConfigDict, Field
 from pydantic.dataclasses import dataclass
 
 from ...basics.kernel import kernel
-from ..sources import Framing, ReadOptions, load, natural_key
+from ..sources import Framing, ReadOptions, load
+from ..sources.folder import visible_in
 from ..sources.formats.image_files import images_among, open_image
 from ..sources.formats.video import SUFFIXES
 from ..sources.loading import existing_path
@@ -79,24 +80,21 @@ class Reels:
         behind = load(scenes, Framing.to(_ROWS_AND_COLUMNS, "fill", colour=True))
         self._scenes = np.ascontiguousarray(np.swapaxes(behind.pictures, 1, 2))
         self.items: list[np.ndarray | CachedVideo] = []
-        self.sources, ids, hashes = [behind.summary], [], [behind.fingerprint]
+        datasets, ids = [behind], [behind.ids]
         for path in _entries(existing_path(source)) if source else ():
             if images_among([path]) and open_image(path).count == 1:
-                still = load(path, Framing.to((SIDE, SIDE), "whole", colour=True))
+                datasets.append(still := load(path, Framing.to((SIDE, SIDE), "whole", colour=True)))
                 self.items.append(np.ascontiguousarray(still.pictures[0].swapaxes(0, 1)))
-                summary, own, fingerprint = still.summary, still.ids, still.fingerprint
+                ids.append(still.ids)
             else:
                 scaling = Scaling(shape=_ROWS_AND_COLUMNS, colour=True)
-                videos = load_videos(path, scaling, ReadOptions(), None)
+                datasets.append(videos := load_videos(path, scaling, ReadOptions(), None))
                 if len(videos.stored) > 1:
                     raise ValueError(f"{path} holds several videos: put each in the source itself")
                 self.items.append(videos.stored[0])
-                summary, own = videos.summary, videos.stored[0].ids
-                fingerprint = videos.fingerprint_of("all")
-            self.sources.append(summary)
-            ids.append(own)
-            hashes.append(fingerprint)
-        self.picture_ids = np.concatenate([behind.ids, *ids])
+                ids.append(videos.stored[0].ids)
+        self.sources, self.picture_ids = [each.summary for each in datasets], np.concatenate(ids)
+        hashes = [each.fingerprint_of("all") for each in datasets]
         self.fingerprint = sha256(repr(hashes).encode()).hexdigest()
 
     @property
@@ -125,8 +123,7 @@ def _entries(path: Path) -> list[Path]:
     """Return a file, or the pictures, videos and folders of frames in a folder, by their names."""
     if not path.is_dir():
         return [path]
-    entries = sorted(path.iterdir(), key=lambda each: natural_key(each.name))
-    entries = [each for each in entries if not each.name.startswith((".", "__MACOSX"))]
+    entries = visible_in(path)
     found = [p for p in entries if p.is_dir() or p.suffix.lower() in SUFFIXES or images_among([p])]
     if not found:
         raise ValueError(f"{path} holds no pictures or videos")

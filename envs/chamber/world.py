@@ -181,13 +181,10 @@ class Chamber(ActiveWorld):
 
     def _check_numbers(self) -> None:
         """Refuse the number of an item or a scene that is not there, and so would be another's."""
-        items = len(self._reels.items)
         for film in filter(None, (film for showing in self.timetable for film in showing)):
-            if 0 < items <= film.object or (film.scene or 0) >= self.scenes:
-                what, number, count = ("scene", film.scene, self.scenes)
-                if 0 < items <= film.object:
-                    what, number, count = "object", film.object, items
-                raise ValueError(f"there is no {what} {number}: they go from 0 to {count - 1}")
+            for what, count in ("object", len(self._reels.items)), ("scene", self.scenes):
+                if 0 < count <= (number := getattr(film, what) or 0):
+                    raise ValueError(f"there is no {what} {number}: they go from 0 to {count - 1}")
 
     def _begin(self, seed: int, episode: int) -> None:
         heading, phase = uniform(seed, "start", episode, 1, 2)[0].tolist()

@@ -30,14 +30,18 @@ _PICTURES = {
 """Files that hold pictures, whether or not miln reads them."""
 
 
+def visible_in(folder: Path) -> list[Path]:
+    """Return a folder's files and folders in natural order, less the hidden and a system's own."""
+    paths = sorted(folder.iterdir(), key=lambda path: natural_key(path.name))
+    return [p for p in paths if not p.name.startswith(".") and p.name not in _SYSTEM_FOLDERS]
+
+
 def files_under(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
     """Yield every file that is not hidden, in natural order. Follow links, but not round a loop."""
     real = folder.resolve()
     if real in above:
         return
-    for path in sorted(folder.iterdir(), key=lambda path: natural_key(path.name)):
-        if path.name.startswith(".") or path.name in _SYSTEM_FOLDERS:
-            continue
+    for path in visible_in(folder):
         if path.is_dir():
             yield from files_under(path, above | {real})
         elif path.is_file() or (not path.exists() and path.suffix.lower() in pillow.SUFFIXES):

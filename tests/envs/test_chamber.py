@@ -100,6 +100,7 @@ def test_the_users_pictures_sway_and_her_videos_play_upright(tmp_path):
     Image.fromarray(picture).save(tmp_path / "2 picture.png")
     frames = [Image.fromarray(np.roll(picture, n, axis=2)) for n in range(3)]
     frames[0].save(tmp_path / "10 film.gif", save_all=True, append_images=frames[1:])
+    (tmp_path / "@eaDir").mkdir()  # A network disk's own folder is no object.
     for number in 0, 1:
         world = Chamber(source=tmp_path, object=number, on_white=True, turn=30)
         views = [seen_from(world, 0, 0, 180), *(world.step(STILL)[0] for _ in range(2))]
