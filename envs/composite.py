@@ -20,9 +20,6 @@ class Composite(PassiveWorld):
     A subclass calls `_set_members` in its constructor, and writes `_locate` and `episode_marks`.
     """
 
-    can_be_member: ClassVar[bool] = True
-    """Whether this can be a member of another composite, which needs episodes of one length."""
-
     _spare_seeds: ClassVar[int] = 0  # How many of each film's seeds go to no member.
     _times: np.ndarray | None = None
 
@@ -93,7 +90,7 @@ def as_member(env: gym.Env, name: str) -> Projector:
             f"{name} cannot be mixed with others: a mixture or routine takes only miln's passive "
             "worlds, under no wrappers but its restrictions"
         )
-    if isinstance(member.world, Composite) and not member.world.can_be_member:
+    if member.world._is_routine:
         raise ValueError(f"{name} is itself a routine: list all the parts in one routine")
     return member
 

@@ -90,7 +90,7 @@ class PassiveWorld(BaseWorld):
     axes: tuple[str, ...] | None = None
     has_cuts: bool = False
     hides_jumps: bool = False
-    _is_uneven = False  # Whether its episodes may differ in length, even without cuts.
+    _is_routine = False  # A routine's episodes differ in length, even without cuts.
     _scan: tuple[int, int, array] | None = None  # A seed, frames scanned, and the starts found.
 
     def __init__(
@@ -156,13 +156,13 @@ class PassiveWorld(BaseWorld):
 
     def episodes_before(self, frame: int) -> int:
         """Return how many episodes start before that frame."""
-        if self.has_cuts or self._is_uneven:
+        if self.has_cuts or self._is_routine:
             return bisect_left(self._starts(frames=frame), frame)
         return -(-frame // self.episode_length)
 
     def episode_start(self, episode: int) -> int:
         """Return the number of that episode's first frame."""
-        if self.has_cuts or self._is_uneven:
+        if self.has_cuts or self._is_routine:
             return self._starts(episodes=episode + 1)[episode]
         return episode * self.episode_length
 

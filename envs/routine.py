@@ -31,7 +31,7 @@ class Routine(Composite):
         The frames in one round of all the parts. No episode is longer.
     """
 
-    can_be_member, _spare_seeds, _is_uneven = False, 1, True
+    _is_routine, _spare_seeds = True, 1
 
     def __init__(
         self, *, parts: Sequence[tuple[int, gym.Env]], render_mode: str | None = None
