@@ -22,7 +22,7 @@ from .base import BaseWorld
 from .display import Displayed, episode_samples, film_samples, wrapper_stack
 from .passive import Clip, PassiveWorld
 from .pixel_noise import add_background_events, add_grey_noise, add_noise
-from .ramp import Gradual, Ramp
+from .ramp import Ramp
 
 Eye = Literal["left", "right", "both"]
 
@@ -89,7 +89,7 @@ class Restriction(Displayed, gym.Wrapper, gym.utils.RecordConstructorArgs):
         self._ramps: dict[str, Ramp] = {}
 
     def gradual(
-        self, name: str, value: Gradual[float], low: float | None = None, high: float | None = None
+        self, name: str, value: float | Mapping, low: float | None = None, high: float | None = None
     ) -> float:
         """Register a setting that may change over time.
 
@@ -108,16 +108,18 @@ class Restriction(Displayed, gym.Wrapper, gym.utils.RecordConstructorArgs):
         float
             The value in the first frame.
         """
+        return self._gradual(name, value, Annotated[float, Field(ge=low, le=high)])
+
+    def _gradual(self, name: str, value: float | Mapping, number: Any) -> float:
         described = f"the {name} of {self.kind}"
-        value = check_value(described, Gradual[Annotated[float, Field(ge=low, le=high)]], value)
         if not isinstance(value, Mapping):
-            return float(value)
+            return float(check_value(described, number, value))
         if not isinstance(self.unwrapped, BaseWorld):
             raise ValueError(
                 f"{described} can change only in a world that numbers its frames, as miln's own "
                 "do. In this one, wear a fixed value in each of several phases"
             )
-        self._ramps[name] = Ramp.from_table(described, value)
+        self._ramps[name] = Ramp.from_table(described, value, number)
         return self._ramps[name].first
 
     def restrict(self, frames: np.ndarray, seed: int, start: int) -> np.ndarray:

@@ -62,7 +62,7 @@ def check_value(name: str, annotation: Any, value: Any) -> Any:
 
     A number keeps its type: the 30 given for a float stays an int, and prints as it was typed.
     """
-    value, adapter = _to_builtin(value), _adapter(annotation)
+    value, adapter = to_builtin(value), _adapter(annotation)
     try:
         adapter.validate_python(value)
     except ValidationError as error:
@@ -83,14 +83,14 @@ def _adapter(annotation: Any) -> TypeAdapter:
     return TypeAdapter(annotation, config=ConfigDict(strict=True))
 
 
-def _to_builtin(value: Any) -> Any:
+def to_builtin(value: Any) -> Any:
     """Turn NumPy's values into Python's, and any collection but a tuple or mapping into a list."""
     if isinstance(value, np.generic | np.ndarray):
         return value.tolist()
     if isinstance(value, Mapping):
-        return {key: _to_builtin(each) for key, each in value.items()}
+        return {key: to_builtin(each) for key, each in value.items()}
     if isinstance(value, Collection) and not isinstance(value, str | bytes):
-        items = map(_to_builtin, value)
+        items = map(to_builtin, value)
         return tuple(items) if isinstance(value, tuple) else list(items)
     return value
 

@@ -4,8 +4,7 @@ from dataclasses import dataclass, fields
 
 import gymnasium as gym
 
-from ...basics.validation.arguments import check_value
-from ..ramp import Gradual
+from ...basics.validation.arguments import check_value, to_builtin
 from ..restriction import Restriction
 
 
@@ -22,11 +21,11 @@ class DeclaredRestriction(Restriction):
 
     def __post_init__(self) -> None:
         _, *settings = fields(self)
-        gradual = [each.name for each in settings if isinstance(each.default, float)]
-        given = {}
-        for each in settings:
-            kind = Gradual[each.type] if each.name in gradual else each.type
-            described = f"the {each.name} of {self.kind}"
-            given[each.name] = check_value(described, kind, getattr(self, each.name))
+        given = {each.name: to_builtin(getattr(self, each.name)) for each in settings}
         super().__init__(self.env, **given)
-        vars(self).update(given | {name: self.gradual(name, given[name]) for name in gradual})
+        for each in settings:
+            if isinstance(each.default, float):
+                value = self._gradual(each.name, given[each.name], each.type)
+            else:
+                value = check_value(f"the {each.name} of {self.kind}", each.type, given[each.name])
+            setattr(self, each.name, value)
