@@ -10,10 +10,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, WrapValidator, model_validator
 
 from ...agents import Reflex, Retina
-from ...basics.validation.arguments import check_value
 from ...basics.validation.spelling import check_known
 from ...cortex import EngineName, Layer
-from ...envs.ramp import Gradual, Ramp
+from ...envs.ramp import Ramp
 from ...envs.settings import Share
 
 MOST_ANIMALS = 10_000
@@ -36,7 +35,7 @@ def _share_or_ramp(value: Any, check_others: Callable[[Any], Any]) -> Any:
     """Check a share that may be a ramp's table. One that does not move becomes its number."""
     if not isinstance(value, dict):
         return check_others(value)
-    ramp = Ramp.from_table("the ramp", check_value("the ramp", Gradual[Share], value))
+    ramp = Ramp.from_table("the ramp", value, Share)
     table = {"from": ramp.first, "to": ramp.last, "frames": ramp.frames}
     return ramp.first if ramp.first == ramp.last else table
 
