@@ -2,7 +2,7 @@
 
 import copy
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from typing import Any
 
@@ -117,21 +117,6 @@ def play_episodes(
                     break
                 _step(agent, running, int(random.integers(1 << 63)))
             yield from episodes
-
-
-def gaze_scores(
-    gaze: np.ndarray, target: np.ndarray, named: int, labels: Sequence[int]
-) -> dict[str, float]:
-    """Score one visual search by its final `gaze` and the class that the agent `named`.
-
-    `gaze` and `target` are (pixels right, pixels down, doublings of the fovea's width). `labels`
-    holds the class of the target object, then that of the distractor if there is one.
-    """
-    right, down, zoom = gaze - target
-    scores = {"accuracy": float(named == labels[0])}
-    if len(labels) == 2:
-        scores["named_other"] = float(named == labels[1])
-    return scores | {"gaze_error": np.hypot(right, down), "zoom_error": abs(zoom)}
 
 
 def _step(agent: Agent, episodes: list[Episode], guess_seed: int) -> None:

@@ -10,11 +10,11 @@ from pydantic import PositiveInt, field_validator
 
 from ...agents import Agent
 from ...cortex.network import MOTOR
-from ...envs import Events, PassiveWorld, projector
+from ...envs import Events, projector
 from ..classes import check_labels, confusion_matrix, name_trials, share_correct
 from ..drawing import draw_confusion
 from ..drawing.layouts import side_by_side
-from .items import checked_world, class_names, labelled_batches
+from .items import Items, class_names, has_places
 from .metric import ONE_IN_CLASSES, Metric, share
 from .placed import PART_METRICS, measure_parts, names_places, place_charts
 from .probe import Bench, Chart, HeldOutProbe
@@ -81,15 +81,17 @@ class Accuracy(HeldOutProbe):
         return self._measure(agent, bench, self.items)
 
     def _measure(self, agent: Agent, bench: Bench, most: int | None) -> Reading:
-        world = checked_world(agent, bench, self.world).unwrapped
-        if (isinstance(world, PassiveWorld) and world.places) or names_places(agent):
-            reading, answered = measure_parts(agent, bench, self.world, most, self.given or ())
-            if answered is None:
-                return reading
-        else:
-            answered = name_items(agent, bench, self.world, most)
-            reading = Reading({MOTOR: {"accuracy": share_correct(answered)}})
-        names = class_names(agent, bench, self.world)
+        with bench.world(self.world) as env:
+            is_placed = has_places(env) or names_places(agent)
+            items = Items(agent, bench, self.world, env, acts=is_placed)
+            if is_placed:
+                reading, answered = measure_parts(items, most, self.given or ())
+            else:
+                answered = name_items(items, most)
+                reading = Reading({MOTOR: {"accuracy": share_correct(answered)}})
+            names = class_names(agent, env)
+        if answered is None:
+            return reading
         if len(names) <= _MOST_CELLS:
             arrays = {"confusion": confusion_matrix(answered, len(names))}
         else:
@@ -109,13 +111,12 @@ class Accuracy(HeldOutProbe):
             )
 
 
-def name_items(agent: Agent, bench: Bench, name: str, most: int | None) -> np.ndarray:
-    """Ask for the class of at most `most` items of a world, as `name_trials` does."""
-    env = checked_world(agent, bench, name)
-    world, project = env.unwrapped, projector(env)
+def name_items(items: Items, most: int | None) -> np.ndarray:
+    """Ask for the class of at most `most` items, as `name_trials` does."""
+    agent, world, project = items.agent, items.world, projector(items.env)
     if not (isinstance(world, Events) and world.has_task and project):
-        return name_trials(agent, labelled_batches(agent, bench, name, most), bench.seed)
-    labels, answers = answer_recordings(agent, project, most, bench.seed)
+        return name_trials(agent, items.labelled(most), items.seed)
+    labels, answers = answer_recordings(agent, project, most, items.seed)
     return np.array([check_labels(agent.action_space, answers, labels), answers])
 
 

@@ -1,7 +1,6 @@
 """What the animal's cortex would cost on a chip, for each item."""
 
 from collections.abc import Iterator
-from contextlib import closing
 from typing import Annotated, ClassVar
 
 import gymnasium as gym
@@ -66,7 +65,7 @@ class CostProbe(Probe):
             checked_world(agent, bench, self.world)
 
     def measure(self, agent: Agent, bench: Bench) -> Reading:
-        with closing(world_or_home(bench, self.world)) as world:
+        with world_or_home(bench, self.world) as world:
             return Reading({MOTOR: cost(agent, self._episodes(agent, world, bench.seed))._asdict()})
 
     def _episodes(self, agent: Agent, world: gym.Env, seed: int) -> Iterator[Episodes]:

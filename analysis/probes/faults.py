@@ -15,6 +15,7 @@ from ..drawing import draw_curves
 from ..drawing.colours import distinct_colours
 from ..drawing.layouts import side_by_side
 from .accuracy import name_items
+from .items import Items
 from .metric import ONE_IN_CLASSES, Metric, share
 from .panels import MEANS
 from .probe import Bench, Chart, HeldOutProbe
@@ -58,18 +59,16 @@ class Faults(HeldOutProbe):
         return dict.fromkeys(self._afterwards(), reason) if _faults_of(agent) else {}
 
     def check(self, agent: Agent, bench: Bench) -> None:
-        name_items(agent, bench, self.world, 1)
+        self._score(agent, bench, 1)
         for fault, level in self._afterwards().values():
             _layers_with(agent, fault, level)
 
     def measure(self, agent: Agent, bench: Bench) -> Reading:
-        def score(animal: Agent) -> float:
-            return share_correct(name_items(animal, bench, self.world, self.items))
-
-        own, metrics = _faults_of(agent), {"accuracy": score(agent)}
+        own, metrics = _faults_of(agent), {"accuracy": self._score(agent, bench, self.items)}
         rows = [(_LEARNED, *fault, metrics["accuracy"]) for fault in own if len(own) == 1]
         for name, fault in () if own else self._afterwards().items():
-            metrics[name] = score(agent.with_layers(_layers_with(agent, *fault)))
+            faulty = agent.with_layers(_layers_with(agent, *fault))
+            metrics[name] = self._score(faulty, bench, self.items)
             rows.append((_AFTERWARDS, *fault, metrics[name]))
         columns = zip(("when", "fault", "level", "accuracy"), zip(*rows, strict=True), strict=False)
         return Reading({MOTOR: metrics}, arrays={key: np.array(values) for key, values in columns})
@@ -101,6 +100,10 @@ class Faults(HeldOutProbe):
             "then learns no more."
         )
         yield Chart(self.name, f"Accuracy under faults ({self.name})", caption, figure, numbers)
+
+    def _score(self, agent: Agent, bench: Bench, most: int | None) -> float:
+        with bench.world(self.world) as env:
+            return share_correct(name_items(Items(agent, bench, self.world, env), most))
 
     def _afterwards(self) -> dict[str, tuple[str, float]]:
         """Return each fault and level to give, by the name of its metric."""

@@ -10,7 +10,7 @@ from pydantic import PositiveInt
 from ...agents import Agent
 from ...cortex.network import MOTOR
 from ...envs import Gaze
-from ..behaviour import gaze_scores, play_episodes
+from ..behaviour import play_episodes
 from ..drawing.scan_paths import (
     SCENES_PER_ROW,
     Searches,
@@ -64,7 +64,7 @@ class GazeProbe(HeldOutProbe):
         scores, examples = [], []
         for episode in play_episodes(agent, make_world, count, bench.seed, steps, begin):
             world = episode.world.unwrapped
-            scores.append(gaze_scores(world.path[-1], world.target, world.named, world.labels))
+            scores.append(_scores(world))
             if episode.number < SCENES_PER_ROW // world.objects:
                 examples.append(_example(world))
         metrics = {name: float(np.mean([score[name] for score in scores])) for name in scores[0]}
@@ -84,6 +84,14 @@ class GazeProbe(HeldOutProbe):
                 first.table(_fixations),
                 animate_scan_paths(rows),
             )
+
+
+def _scores(world: Any) -> dict[str, float]:
+    """Score the episode that has just ended, by its last fixation and the class that was named."""
+    right, down, zoom = world.path[-1] - world.target  # in pixels, and in doublings of the fovea
+    named = zip(("accuracy", "named_other"), world.labels, strict=False)
+    scores = {name: float(world.named == label) for name, label in named}
+    return scores | {"gaze_error": np.hypot(right, down), "zoom_error": abs(zoom)}
 
 
 def _example(world: Gaze) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from copy import deepcopy
 from itertools import groupby, islice
 from typing import Annotated, Any
@@ -44,7 +43,7 @@ _PIXELS_AT_ONCE = 1 << 22
 
 def checked_world(agent: Agent, bench: Bench, name: str, acts: bool = False) -> gym.Env:
     """Return the named world, closed again, once it has passed `check_fit`."""
-    with closing(bench.world(name)) as world:
+    with bench.world(name) as world:
         check_fit(agent, world, name, acts)
     return world
 
@@ -109,53 +108,96 @@ def labelled_batches(agent: Agent, bench: Bench, name: str, most: int | None) ->
     `most` episodes. An animal that sees events gets each episode whole. Where the teacher also
     names a place, the label is only the class.
     """
-    world = checked_world(agent, bench, name).unwrapped
-    if isinstance(world, Images) and world.distractor:
-        raise ValueError(f"world: {name!r} shows two objects at once, so a frame has no one class")
-    has_places = isinstance(world, PassiveWorld) and world.places
-    for clips, actions in taught_batches(agent, bench, name, most):
-        yield clips, of_part(actions, TYPE) if has_places else actions
+    with bench.world(name) as env:
+        yield from Items(agent, bench, name, env).labelled(most)
 
 
-def usual_items(world: gym.Env, otherwise: int) -> int:
-    """Return how many items a probe takes from a world by default, if the world counts them."""
-    inner = world.unwrapped
-    return inner.trials() if isinstance(inner, Images) else getattr(inner, "items", otherwise)
+class Items:
+    """The items of the open world `env`, as clips for one animal. It must pass `check_fit`."""
 
+    def __init__(
+        self, agent: Agent, bench: Bench, name: str, env: gym.Env, acts: bool = False
+    ) -> None:
+        check_fit(agent, env, name, acts)
+        self.agent, self.name, self.env, self.world = agent, name, env, env.unwrapped
+        self.seed, self._least = bench.seed, _viewing_frames(agent, bench)
 
-def taught_batches(agent: Agent, bench: Bench, name: str, most: int | None) -> Iterator[Batch]:
-    """Yield the clips of `labelled_batches`, each with the teacher's whole action."""
-    least = _viewing_frames(agent, bench)
-    with closing(bench.world(name)) as world:
-        check_fit(agent, world, name)
-        images, project = world.unwrapped, projector(world)
-        if isinstance(images, Video) and images.has_task:
-            yield from video_batches(world, most, context_length(agent), bench.seed)
+    def usual_count(self, otherwise: int) -> int:
+        """Return how many items a probe takes by default, if the world counts them."""
+        world = self.world
+        return world.trials() if isinstance(world, Images) else getattr(world, "items", otherwise)
+
+    def labelled(self, most: int | None) -> Iterator[Batch]:
+        """Yield the batches that `labelled_batches` describes."""
+        if isinstance(self.world, Images) and self.world.distractor:
+            raise ValueError(
+                f"world: {self.name!r} shows two objects at once, so a frame has no one class"
+            )
+        for clips, actions in self.taught(most):
+            yield clips, of_part(actions, TYPE) if has_places(self.env) else actions
+
+    def taught(self, most: int | None) -> Iterator[Batch]:
+        """Yield the same clips, each with the teacher's whole action."""
+        senses, context = self.agent.senses, context_length(self.agent)
+        if isinstance(self.world, Video) and self.world.has_task:
+            yield from video_batches(self.env, most, context, self.seed)
             return
-        count, whole = most or usual_items(world, _EPISODES), agent.senses.events
-        if isinstance(images, Events) and images.has_task and project:
-            lengths = np.diff(recording_edges(project, most, bench.seed)).tolist()
-            batches = _projected_items(project, lengths, bench.seed)
-        elif isinstance(images, Events):
-            count, length = min(count, images.items), images.episode_length
-            batches = _stepped_items(world, name, count, bench.seed, length)
-        elif not (isinstance(images, Images) and images.has_task):
-            length = _MOST_EVENT_FRAMES if whole else least
-            batches = _stepped_items(world, name, count, bench.seed, length)
-        elif project:
-            batches = _projected_items(project, [images.dwell] * images.trials(count), bench.seed)
-        else:
-            batches = _stepped_items(world, name, images.trials(count), bench.seed, images.dwell)
-        for clips, labels in batches:
-            if agent.senses.has_camera and clips.shape[1] == 1:
-                raise ValueError(f"world: {name!r} shows stills, which an event retina cannot see")
-            yield clips if whole else _pad_clips(clips[:, -context_length(agent) :], least), labels
+        for clips, actions in self._episodes(most or self.usual_count(_EPISODES)):
+            if senses.has_camera and clips.shape[1] == 1:
+                raise ValueError(
+                    f"world: {self.name!r} shows stills, which an event retina cannot see"
+                )
+            yield clips if senses.events else _pad_clips(clips[:, -context:], self._least), actions
+
+    def _episodes(self, count: int) -> Iterator[Batch]:
+        """Take at most `count` episodes from the world's film if it can be, or else by steps."""
+        world, project = self.world, projector(self.env)
+        if isinstance(world, Events):
+            if project and world.has_task:
+                return self._projected(project, np.diff(recording_edges(project, count, self.seed)))
+            return self._stepped(min(count, world.items), world.episode_length)
+        if isinstance(world, Images) and world.has_task:
+            if project:
+                return self._projected(project, np.full(world.trials(count), world.dwell))
+            return self._stepped(world.trials(count), world.dwell)
+        return self._stepped(count, _MOST_EVENT_FRAMES if self.agent.senses.events else self._least)
+
+    def _projected(self, project: Projector, lengths: np.ndarray) -> Iterator[Batch]:
+        """Yield the first episodes of a film, given their `lengths`. A batch's are all as long."""
+        shape, start = project.world.shape, 0
+        for length, alike in groupby(lengths.tolist()):
+            step = length * max(1, _PIXELS_AT_ONCE // (length * math.prod(shape)))
+            end = start + sum(alike)
+            for first in range(start, end, step):
+                clip = project(self.seed, first, min(step, end - first))
+                labels = np.asarray(clip.teacher)[length - 1 :: length]
+                yield clip.frames.reshape(-1, length, *shape), labels
+            start = end
+
+    def _stepped(self, count: int, length: int) -> Iterator[Batch]:
+        """Yield up to `length` frames of each episode, for as long as its label stays the same."""
+        for episode in range(count):
+            options = episode_options(self.env, self.seed, episode)
+            observation, info = reset(self.env, None if episode else self.seed, options)
+            if "teacher" not in info:
+                raise ValueError(f"world: {self.name!r} has no labels: it gives no info['teacher']")
+            frames, label = [deepcopy(observation)], info["teacher"]
+            while len(frames) < length:
+                observation, _, terminated, truncated, info = self.env.step(label)
+                if terminated or truncated or not np.array_equal(info.get("teacher", ()), label):
+                    break
+                frames.append(deepcopy(observation))
+            yield _clip(self.env, frames), np.array([label])
 
 
-def class_names(agent: Agent, bench: Bench, name: str) -> np.ndarray:
+def has_places(env: gym.Env) -> bool:
+    """Return whether a world's teacher names an item's place, beside its class."""
+    return isinstance(env.unwrapped, PassiveWorld) and bool(env.unwrapped.places)
+
+
+def class_names(agent: Agent, env: gym.Env) -> np.ndarray:
     """Return the name of each of the animal's answers, or its number if the world has no name."""
-    with closing(bench.world(name)) as world:
-        names = list(getattr(world.unwrapped, "class_names", []))
+    names = list(getattr(env.unwrapped, "class_names", []))
     return np.array(names + list(range(len(names), gym.spaces.flatdim(class_space(agent)))), str)
 
 
@@ -207,34 +249,3 @@ def _pad_clips(clips: np.ndarray, length: int) -> np.ndarray:
     if clips.shape[1] >= length:
         return clips
     return clips[:, np.arange(clips.shape[1] - length, clips.shape[1]).clip(0)]
-
-
-def _projected_items(project: Projector, lengths: list[int], seed: int) -> Iterator[Batch]:
-    """Yield the first episodes of a film, given their `lengths`. A batch's are all as long."""
-    shape, start = project.world.shape, 0
-    for length, alike in groupby(lengths):
-        step = length * max(1, _PIXELS_AT_ONCE // (length * math.prod(shape)))
-        end = start + sum(alike)
-        for first in range(start, end, step):
-            clip = project(seed, first, min(step, end - first))
-            labels = np.asarray(clip.teacher)[length - 1 :: length]
-            yield clip.frames.reshape(-1, length, *shape), labels
-        start = end
-
-
-def _stepped_items(
-    world: gym.Env, name: str, count: int, seed: int, length: int
-) -> Iterator[Batch]:
-    """Yield up to `length` frames of each episode, for as long as its label stays the same."""
-    for episode in range(count):
-        options = episode_options(world, seed, episode)
-        observation, info = reset(world, None if episode else seed, options)
-        if "teacher" not in info:
-            raise ValueError(f"world: {name!r} has no labels: it gives no info['teacher']")
-        frames, label = [deepcopy(observation)], info["teacher"]
-        while len(frames) < length:
-            observation, _, terminated, truncated, info = world.step(label)
-            if terminated or truncated or not np.array_equal(info.get("teacher", ()), label):
-                break
-            frames.append(deepcopy(observation))
-        yield _clip(world, frames), np.array([label])

@@ -14,10 +14,10 @@ from ..averages import ratio
 from ..drawing import draw_sheet
 from ..drawing.layouts import side_by_side
 from ..recording import answer_trials
-from .items import checked_world, taught_batches
+from .items import Items
 from .metric import Metric, share
 from .parts import NEAR, chance_of_parts, errors_by_place, score_parts
-from .probe import Bench, Chart
+from .probe import Chart
 from .readings import Reading, Readings
 
 _PICKS = (
@@ -47,25 +47,25 @@ def names_places(agent: Agent) -> bool:
 
 
 def measure_parts(
-    agent: Agent, bench: Bench, name: str, most: int | None, given: Collection[str]
+    items: Items, most: int | None, given: Collection[str]
 ) -> tuple[Reading, np.ndarray | None]:
-    """Score an animal in the named world, with the parts `given` imposed on it.
+    """Score an animal on its items, with the parts `given` imposed on it.
 
     Return the reading and, if it was asked, (2, n): each trial's true class and the answer.
     """
-    world = checked_world(agent, bench, name, acts=True).unwrapped
+    world = items.world
     if not (isinstance(world, Images) and (grid := world.places)):
-        raise ValueError(f"world: {name!r} must be a miln/Images-v0 with places")
-    random, trials = np.random.default_rng(bench.seed), []
-    for clips, actions in taught_batches(agent, bench, name, most):
+        raise ValueError(f"world: {items.name!r} must be a miln/Images-v0 with places")
+    random, trials = np.random.default_rng(items.seed), []
+    for clips, actions in items.taught(most):
         cues = [{part: action[part] for part in given} for action in actions] if given else None
-        trials.append([actions, answer_trials(agent, clips, random, cues)])
+        trials.append([actions, answer_trials(items.agent, clips, random, cues)])
     target, answers = (
         {part: of_part(actions, part) for part in (TYPE, PLACE)} for actions in np.hstack(trials)
     )
     distractor = None
     if world.distractor:
-        other = world.objects(bench.seed, np.arange(len(target[TYPE])))[1]
+        other = world.objects(items.seed, np.arange(len(target[TYPE])))[1]
         distractor = {TYPE: other.types, PLACE: other.places}
 
     asked = [part for part in (TYPE, PLACE) if part not in given]

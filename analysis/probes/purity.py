@@ -12,7 +12,7 @@ from ...cortex import Layer
 from .. import arrangement, class_clustering
 from ..classes import purity_from_tallies, shuffled_purity, tally_classes
 from ..drawing import draw_class_map
-from .items import class_names, labelled_batches
+from .items import Items, class_names, labelled_batches
 from .layers import LayerProbe, LayerReading
 from .metric import Column, Metric, share
 from .panels import NeuronMeasure
@@ -61,18 +61,21 @@ class Purity(LayerProbe, HeldOutProbe):
         tally_classes(agent, self.layers(agent)[0].name, batches)
 
     def measure_layer(self, agent: Agent, layer: Layer, bench: Bench) -> LayerReading:
-        batches = labelled_batches(agent, bench, self.world, self.items)
-        wins, firing = tally_classes(agent, layer.name, batches)
+        with bench.world(self.world) as env:
+            batches = Items(agent, bench, self.world, env).labelled(self.items)
+            wins, firing = tally_classes(agent, layer.name, batches)
+            arrays = {"names": class_names(agent, env)}
         result, chance = purity_from_tallies(wins, firing), shuffled_purity(wins, bench.seed)
         layout = arrangement(agent, layer.name)
         neurons = {"purity": result.neurons, "class": result.classes, "items_won": wins.sum(axis=1)}
         neurons = {name: values[layout.recorded.ravel()] for name, values in neurons.items()}
         clustering = class_clustering(layout.as_map(neurons["class"]))
-        return LayerReading(
-            {"purity": result.purity, "class_clustering": clustering, "purity_shuffled": chance},
-            neurons,
-            {"names": class_names(agent, bench, self.world)},
-        )
+        metrics = {
+            "purity": result.purity,
+            "class_clustering": clustering,
+            "purity_shuffled": chance,
+        }
+        return LayerReading(metrics, neurons, arrays)
 
     def charts(self, results: Readings) -> Iterator[Chart]:
         return map(_class_maps, NeuronMeasure.in_each_layer(results, self.name, "class"))

@@ -1,11 +1,10 @@
 """How well a linear classifier names unseen items from each layer's firing."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Annotated, Any, ClassVar
 
-import gymnasium as gym
 import numpy as np
 from gymnasium.spaces import flatdim
 from pydantic import Field, PositiveInt
@@ -14,7 +13,7 @@ from ...agents import Agent
 from ...cortex.network import RETINA
 from ..drawing.layouts import plot_lines
 from ..readout import check_size, readout_in_batches
-from .items import labelled_batches, usual_items
+from .items import Items
 from .layers import LayerProbe
 from .metric import ONE_IN_CLASSES, Metric, share
 from .panels import MEANS, metrics_by_layer
@@ -56,9 +55,10 @@ class LinearReadout(LayerProbe, HeldOutProbe):
         return {"readout": share(meaning, ONE_IN_CLASSES)}
 
     def check(self, agent: Agent, bench: Bench) -> None:
-        next(labelled_batches(agent, bench, self.world, 1))
-        next(self._training_batches(agent, bench))
-        asked, taught = _classes(bench.world(self.world)), _classes(self._training_world(bench))
+        with self._open(agent, bench) as worlds:
+            for items in worlds:
+                next(items.labelled(1))
+            asked, taught = (getattr(items.world, "shown_classes", ()) for items in worlds)
         if taught and (missing := sorted(set(asked) - set(taught))):
             raise ValueError(
                 f"train: {self.train or self.world!r} has no item of the class {missing[0]!r}, "
@@ -70,14 +70,15 @@ class LinearReadout(LayerProbe, HeldOutProbe):
         check_size(len(taught), max(flatdim(agent.observation_space), *sizes))
 
     def measure(self, agent: Agent, bench: Bench) -> Reading:
-        readouts = readout_in_batches(
-            agent,
-            self._training_batches(agent, bench),
-            labelled_batches(agent, bench, self.world, self.items),
-            [layer.name for layer in self.layers(agent)],
-            seed=bench.seed,
-            shuffle_labels=self.shuffle_labels,
-        )
+        with self._open(agent, bench) as (test, train):
+            readouts = readout_in_batches(
+                agent,
+                train.labelled(self.train_items or min(train.usual_count(_EPISODES), _MOST_ITEMS)),
+                test.labelled(self.items),
+                [layer.name for layer in self.layers(agent)],
+                seed=bench.seed,
+                shuffle_labels=self.shuffle_labels,
+            )
         metrics = {stage: {"readout": each.accuracy} for stage, each in readouts.items()}
         return Reading(metrics, arrays={"items": np.array(readouts[RETINA][1:])})
 
@@ -96,26 +97,15 @@ class LinearReadout(LayerProbe, HeldOutProbe):
             )
             yield Chart(self.name, f"Linear readout ({self.name})", caption, figure, numbers)
 
-    def _training_batches(
-        self, agent: Agent, bench: Bench
-    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        with closing(self._training_world(bench)) as world:
-            most = min(usual_items(world, _EPISODES), _MOST_ITEMS)
-        # Use another seed, or a world that draws its items at random would repeat the test items.
-        other = replace(bench, world=lambda _: self._training_world(bench), seed=bench.seed ^ 1)
-        return labelled_batches(agent, other, self.train or self.world, self.train_items or most)
-
-    def _training_world(self, bench: Bench) -> gym.Env:
-        """Open the world to fit to, without any of the test's pictures."""
+    @contextmanager
+    def _open(self, agent: Agent, bench: Bench) -> Iterator[tuple[Items, Items]]:
+        """Open the test's items, and those to fit to, which have none of the test's pictures."""
         if bench.training is None:
             raise ValueError("a readout needs a bench with a training world")
-        return bench.training(self.train or self.world)
-
-
-def _classes(world: gym.Env) -> Sequence[str]:
-    """Close the world, and return the classes that it shows, or none if it does not tell."""
-    with closing(world):
-        return getattr(world.unwrapped, "shown_classes", ())
+        # Use another seed, or a world that draws its items at random would repeat the test items.
+        other, name = replace(bench, seed=bench.seed ^ 1), self.train or self.world
+        with bench.world(self.world) as test, bench.training(name) as train:
+            yield Items(agent, bench, self.world, test), Items(agent, other, name, train)
 
 
 def _scores(reading: Reading) -> dict[str, Any]:

@@ -50,7 +50,7 @@ class Responses(Probe):
         frames, labels = posed_stills(world, np.array([self._item_index(world)]))
         check_labels(agent.action_space, frames, labels)
         ((_, (drive, firing, answers)),) = record_trials(agent, hold_stills(agent, bench, frames))
-        names = class_names(agent, bench, self.world)[[labels[0], answers[0]]]
+        names = class_names(agent, world)[[labels[0], answers[0]]]
         neurons, arrays = {}, {"frame": frames[0], "names": names}
         for name in drive:
             layout = arrangement(agent, name)

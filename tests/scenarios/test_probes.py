@@ -10,7 +10,7 @@ from miln.analysis import Gabor
 from miln.analysis.probes import PROBES, Bench
 from miln.analysis.probes.readings import Readings
 from miln.cortex import Layer
-from miln.envs import Images
+from miln.envs import Events, Images
 from miln.scenarios.results import Results
 from miln.scenarios.study import Study
 
@@ -235,6 +235,28 @@ def test_a_users_own_labelled_world_is_tested_by_its_first_frames():
     probe = build("accuracy", world="w", items=world.items)
     wrapped, plain = (probe.measure(agent, bench(w)) for w in (gym.Wrapper(world), world))
     assert wrapped.metrics == plain.metrics
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        Images,
+        lambda: gym.Wrapper(Images()),
+        lambda: Images(per_class=1, places=[2, 2]),
+        lambda: Events(size=8),
+    ],
+)
+def test_a_reading_of_accuracy_opens_its_world_once_and_closes_it(make):
+    log = []
+
+    def world(name):
+        log.append("open")
+        env = make()
+        env.close = lambda: log.append("close")
+        return env
+
+    build("accuracy", world="w", items=3).measure(newborn(make()), Bench(world, make, 0))
+    assert log == ["open", "close"]
 
 
 def test_accuracy_in_a_video_is_that_of_each_items_last_pose():
