@@ -66,8 +66,9 @@ def plot_lines(
     """
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:
-        groups = part.groupby("condition", sort=False)
-        curves = {str(name): (rows[x].to_numpy(), rows[y].to_numpy()) for name, rows in groups}
+        # Even a condition with no rows here gets a line, so that one legend suits every panel.
+        groups = {name: part[part["condition"] == name] for name in table["condition"].unique()}
+        curves = {name: (list(rows[x]), list(rows[y])) for name, rows in groups.items()}
         draw_curves(curves, ax, x=labels[0], y=labels[1], colours=colours, limits=limits)
 
     if by:

@@ -5,15 +5,12 @@ from dataclasses import replace
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
-from matplotlib.axes import Axes
 from pydantic import Field, PositiveInt
 
 from ...agents import Agent
 from ...cortex.network import MOTOR
 from ..classes import share_correct
-from ..drawing import draw_curves
-from ..drawing.colours import distinct_colours
-from ..drawing.layouts import side_by_side
+from ..drawing.layouts import plot_lines
 from .accuracy import name_items
 from .items import Items
 from .metric import ONE_IN_CLASSES, Metric, share
@@ -83,18 +80,12 @@ class Faults(HeldOutProbe):
         numbers["curve"] = numbers["when"].mask(
             apart, numbers["condition"] + ": " + numbers["when"]
         )
-        curves = sorted(set(numbers["curve"]), reverse=True)
-        colours = dict(zip(curves, distinct_colours(len(curves)), strict=True))
-
-        def draw(part: Any, ax: Axes) -> None:
-            points = {
-                name: (rows["level"], rows["accuracy"]) for name, rows in part.groupby("curve")
-            }
-            labels = {"x": _AXES[part["fault"].iloc[0]], "y": "Share of items named"}
-            draw_curves(points, ax, **labels, colours=colours, limits=(0, 1))
-            ax.set_xticks(levels := sorted(set(part["level"])), [f"{each:g}" for each in levels])
-
-        figure = side_by_side(dict(list(numbers.groupby("fault"))), draw, share_y=True)
+        drawn = numbers.sort_values(["fault", "curve"], ascending=[True, False])
+        drawn["condition"], labels = drawn["curve"], ("", "Share of items named")
+        figure = plot_lines(drawn, "level", "accuracy", labels, by="fault", limits=(0, 1))
+        for ax, (fault, rows) in zip(figure.axes, drawn.groupby("fault"), strict=True):
+            ax.set_xticks(levels := sorted(set(rows["level"])), [f"{each:g}" for each in levels])
+            ax.set_xlabel(_AXES[fault])
         caption = (
             f"{MEANS} A fault that is given afterwards goes to a copy of a sound animal, which "
             "then learns no more."

@@ -17,6 +17,18 @@ def test_the_one_legend_covers_no_curve(by):
     assert box.x1 <= figure.bbox.x1
 
 
+def test_the_one_legend_names_a_condition_that_the_last_panel_lacks():
+    rows = [("a", "v1", 0, 1), ("b", "v1", 0, 2), ("b", "v2", 0, 3), ("c", "v2", 0, 4)]
+    table = pd.DataFrame(rows, columns=["condition", "layer", "x", "y"])
+    figure = plot_lines(table, "x", "y", ("x", "y"), by="layer")
+    (legend,) = (ax.legend_ for ax in figure.axes if ax.legend_ and ax.legend_.get_visible())
+    names = (text.get_text() for text in legend.get_texts())
+    key = {n: tuple(h.get_color()) for n, h in zip(names, legend.legend_handles, strict=True)}
+    lines = (line for ax in figure.axes for line in ax.lines)
+    drawn = {y: tuple(line.get_color()) for line in lines for y in line.get_ydata()}
+    assert drawn == {value: key[condition] for condition, _, _, value in rows}
+
+
 def test_a_point_with_no_measured_neighbour_keeps_its_interval():
     table = pd.DataFrame({"condition": "a", "x": [0, 0, 1, 1], "y": [np.nan, np.nan, 2, 3]})
     (ax,) = plot_lines(table, "x", "y", ("x", "y")).axes
