@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
 from matplotlib.image import AxesImage
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
@@ -16,6 +17,8 @@ from .colours import AMOUNTS, ANGLES, BAR, DOMINANCE, HUES, MISSING, SIGNED, dis
 from .labels import add_colour_bar, add_legend, label_sheet, plain
 from .mosaics import grid
 
+_GREYS: dict[str, Any] = {"cmap": "gray", "vmin": 0, "vmax": 1}
+
 
 def draw_fields(fields: np.ndarray, shape: tuple[int, int], ax: Axes) -> None:
     """Tile (neurons, height, width) receptive fields in the layout of a sheet of that `shape`.
@@ -23,11 +26,16 @@ def draw_fields(fields: np.ndarray, shape: tuple[int, int], ax: Axes) -> None:
     Each field is scaled to its own peak. ON is light and OFF dark; zero is mid-grey, or black if no
     weight is negative. Fields with a last axis of red, green and blue are drawn in colour.
     """
+    tiles = _as_tiles(fields, (1, 1), (1, 1))
+    draw_tiles(tiles.reshape(*shape, *tiles.shape[1:]), ax, **_GREYS)
+    ax.spines[:].set_visible(False)
+
+
+def _as_tiles(fields: np.ndarray, rows: tuple[int, int], columns: tuple[int, int]) -> np.ndarray:
+    """Return fields as levels from 0 to 1, with so many white pixels before and after each."""
     levels = scale_to_peak(fields)
     levels = (levels + 1) / 2 if fields.min() < 0 else levels
-    tiles = np.pad(levels, [(0, 0), (1, 1), (1, 1), (0, 0)][: fields.ndim], constant_values=1)
-    draw_tiles(tiles.reshape(*shape, *tiles.shape[1:]), ax, cmap="gray", vmin=0, vmax=1)
-    ax.spines[:].set_visible(False)
+    return np.pad(levels, [(0, 0), rows, columns, (0, 0)][: fields.ndim], constant_values=1)
 
 
 def draw_tiles(
@@ -131,11 +139,8 @@ def draw_dominance_map(dominance: np.ndarray, ax: Axes, key: bool = True) -> Non
 def draw_class_map(classes: np.ndarray, names: Sequence[str], ax: Axes) -> None:
     """Colour a (rows, columns) sheet by each neuron's class, an index into `names` or NaN."""
     colours = distinct_colours(len(names))
-    present = ~np.isnan(classes)
-    rgba = np.zeros((*classes.shape, 4))
-    rgba[present] = np.c_[colours, np.ones(len(names))][classes[present].astype(int)]
-    ax.set_facecolor(MISSING)
-    ax.imshow(rgba, interpolation="nearest")
+    palette = ListedColormap(colours).with_extremes(bad=MISSING)
+    ax.imshow(classes, cmap=palette, vmin=-0.5, vmax=len(names) - 0.5, interpolation="nearest")
     label_sheet(ax)
     if len(names) <= 30:
         patches = [Patch(color=colour) for colour in colours]
@@ -176,22 +181,15 @@ def draw_pooled_inputs(
         The numbers that label the rows.
     """
     rows, count, height, width = fields.shape[:4]
-    tiles = scale_to_peak(fields.reshape(rows * count, -1)).reshape(rows, count, height, width, -1)
-    tiles = tiles.repeat(3, axis=4) if fields.ndim == 4 else tiles
-    tiles = (tiles + 1) / 2 if fields.min() < 0 else tiles
-    tiles[weights == 0] = 1
     below, beside = max(2, height // 4), max(1, width // 10)
-    tiles = np.pad(tiles, [(0, 0), (0, 0), (0, below), (0, beside), (0, 0)], constant_values=1)
-    tall, wide = height / (height + below), width / (width + beside)
-    ax.imshow(
-        grid(tiles, 0),
-        extent=(1 - wide / 2, count + 1 - wide / 2, rows - tall / 2, -tall / 2),
-        aspect=tiles.shape[2] / tiles.shape[3],
-        interpolation="none",
+    tiles = _as_tiles(np.concatenate(fields), (0, below), (0, beside))
+    tiles[weights.ravel() == 0] = 1
+    draw_tiles(
+        tiles.reshape(rows, count, *tiles.shape[1:]), ax, (0, 1), interpolation="none", **_GREYS
     )
+    gap, wide = below / (height + below), width / (width + beside)
     row, rank = np.indices(weights.shape).reshape(2, -1)
-    bars = row + tall / 2 + (1 - tall) * 0.35, weights.ravel() * wide, (1 - tall) * 0.4
-    ax.barh(*bars, left=rank + 1 - wide / 2, color=BAR)
+    ax.barh(row + 0.5 - 0.65 * gap, weights.ravel() * wide, 0.4 * gap, rank + 0.5, color=BAR)
     ax.set_yticks(range(rows), map(str, neurons))
     ax.xaxis.set_major_locator(MaxNLocator(10, integer=True))
     ax.set(xlabel="Input, by rank", ylabel="Neuron", xlim=(0.5, count + 0.5))
