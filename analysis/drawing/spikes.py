@@ -6,58 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from .colours import AMOUNTS, INK, SIGNED, distinct_colours
-from .labels import add_colour_bar, add_legend, label_axes, label_sheet, plain
-from .sheets import draw_frame
-from .widths import FLOWING
+from .colours import INK, SIGNED, distinct_colours
+from .labels import add_legend, label_axes, plain
+from .sheets import draw_sheet
 
 _BLUE, _RED = distinct_colours(2)
 _GREY = "#9aa0a6"
 _OUTCOMES = {"winner": _RED, "fires": _BLUE, "silenced": _GREY}
-
-
-def plot_race(
-    events: Any,
-    membranes: Any,
-    pictures: np.ndarray,
-    frame: np.ndarray | None,
-    *,
-    layer: str,
-    shape: tuple[int, int],
-    places: int,
-    top_k: int,
-) -> Figure:
-    """Return six panels that follow one frame from the image to the change in the winner's weights.
-
-    `events` and `membranes` come from `last_race`, and `pictures` from `hebbian_pictures`. `frame`
-    runs from 0 to 1, or is None if there is no image. `places` is the number of columns, 1 if flat.
-    """
-    firing_title = "Who fires, who learns"
-    if places > 1:
-        # Keep the column whose membranes were recorded, and number the neurons within it.
-        events = events[events["neuron"] % places == membranes["neuron"].iloc[0] % places]
-        events, membranes = (t.assign(neuron=t["neuron"] // places) for t in (events, membranes))
-        firing_title += " in one column"
-    figure = Figure(figsize=(11.5, 6.4), layout="constrained", gid=FLOWING)
-    image, inputs, race, inhibition, firing, learning = axes = figure.subplots(2, 3).ravel()
-    if frame is None:
-        image.set_axis_off()
-        image.text(0.5, 0.5, "no image", horizontalalignment="center")
-    else:
-        draw_frame(frame, image)
-    draw_signed({"": pictures[0]}, inputs)
-    draw_race(membranes, events, race)
-    draw_inhibition(membranes, events, top_k, inhibition)
-    draw_firing(events, shape, firing)
-    draw_hebbian_event(pictures, learning)
-    titles = ["The frame", f"Spikes into {layer}", "The race to threshold", "Lateral inhibition"]
-    titles += [firing_title, "The winner's Hebbian event"]
-    for number, (ax, title) in enumerate(zip(axes, titles, strict=True), 1):
-        ax.set_title(plain(f"{number}. {title}"), fontsize="medium")
-    return figure
 
 
 def draw_raster(events: pd.DataFrame, sizes: Mapping[str, int], duration: int, ax: Axes) -> None:
@@ -108,11 +65,9 @@ def draw_firing(events: pd.DataFrame, shape: tuple[int, int], ax: Axes) -> None:
     spikes, learners = (events[events["event"] == event] for event in ("spike", "learn"))
     sheet = np.full(shape, np.nan)
     sheet.flat[np.asarray(spikes["neuron"])] = spikes["size"]
-    image = ax.imshow(sheet, cmap=AMOUNTS, vmin=0, interpolation="nearest")
+    draw_sheet(sheet, ax, "Size of spike", (0, max(spikes["size"], default=1)))
     rows, columns = np.divmod(np.asarray(learners["neuron"]), shape[1])
     ax.scatter(columns, rows, **_ring((110 / max(*shape, 8)) ** 2))
-    label_sheet(ax)
-    add_colour_bar(ax, image, "Size of spike")
 
 
 def draw_hebbian_event(pictures: np.ndarray, ax: Axes) -> None:

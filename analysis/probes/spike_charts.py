@@ -8,8 +8,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ..drawing import draw_frame, plain, spikes
 from ..drawing.layouts import side_by_side
-from ..drawing.spikes import draw_hebbian_event, draw_raster, plot_race
+from ..drawing.widths import FLOWING
 from ..spikes import last_race
 from .fields import CHANNELS, CHANNELS_NOTE
 from .probe import Chart
@@ -55,30 +56,46 @@ def charts(probe: str, final: ByAnimal[Reading]) -> Iterator[Chart]:
     )
     events = final.table(lambda reading: _table(reading.arrays, "events"))
     yield Chart(f"{probe}-raster", "Spikes", _RASTER, side_by_side(firsts, _raster), events)
-    figure = side_by_side(firsts, lambda arrays, ax: draw_hebbian_event(arrays["pictures"], ax))
+    figure = side_by_side(
+        firsts, lambda arrays, ax: spikes.draw_hebbian_event(arrays["pictures"], ax)
+    )
     figure.set_figheight(0.55 * figure.get_figheight())
     weights = final.table(lambda reading: _weights(reading.arrays))
     yield Chart(f"{probe}-hebb", "The Hebbian event", _HEBB + note, figure, weights)
 
 
 def step_by_step(arrays: Arrays) -> Figure:
-    """Return the `plot_race` of the frame that a reading's arrays show in detail."""
+    """Return six panels that follow one frame from the image to the winner's change of weights."""
+    layer, places = str(arrays["layer"]), int(arrays.get("places", 1))
     events, membranes = (pd.DataFrame(_table(arrays, name)) for name in ("events", "membranes"))
-    layer = str(arrays["layer"])
-    return plot_race(
-        *last_race(events, membranes, layer, int(arrays["shown"])),
-        arrays["pictures"],
-        arrays["seen"] / 255 if "seen" in arrays else None,
-        layer=layer,
-        shape=tuple(arrays["shape"]),
-        places=int(arrays.get("places", 1)),
-        top_k=int(arrays["top_k"]),
-    )
+    events, membranes = last_race(events, membranes, layer, int(arrays["shown"]))
+    # Of a layer of columns, keep the one whose membranes were recorded, and number its neurons.
+    if places > 1:
+        events = events[events["neuron"] % places == membranes["neuron"].iloc[0] % places]
+        events, membranes = (t.assign(neuron=t["neuron"] // places) for t in (events, membranes))
+    figure = Figure(figsize=(11.5, 6.4), layout="constrained", gid=FLOWING)
+    image, inputs, race, inhibition, firing, learning = axes = figure.subplots(2, 3).ravel()
+    if "seen" in arrays:
+        draw_frame(arrays["seen"] / 255, image)
+    else:
+        image.set_axis_off()
+        image.text(0.5, 0.5, "no image", horizontalalignment="center")
+    spikes.draw_signed({"": arrays["pictures"][0]}, inputs)
+    spikes.draw_race(membranes, events, race)
+    spikes.draw_inhibition(membranes, events, int(arrays["top_k"]), inhibition)
+    spikes.draw_firing(events, tuple(arrays["shape"]), firing)
+    spikes.draw_hebbian_event(arrays["pictures"], learning)
+    where = " in one column" if places > 1 else ""
+    titles = ["The frame", f"Spikes into {layer}", "The race to threshold", "Lateral inhibition"]
+    titles += [f"Who fires, who learns{where}", "The winner's Hebbian event"]
+    for number, (ax, title) in enumerate(zip(axes, titles, strict=True), 1):
+        ax.set_title(plain(f"{number}. {title}"), fontsize="medium")
+    return figure
 
 
 def _raster(arrays: Arrays, ax: Axes) -> None:
     sizes = dict(zip(arrays["populations"], arrays["sizes"], strict=True))
-    draw_raster(pd.DataFrame(_table(arrays, "events")), sizes, int(arrays["duration"]), ax)
+    spikes.draw_raster(pd.DataFrame(_table(arrays, "events")), sizes, int(arrays["duration"]), ax)
 
 
 def _weights(arrays: Arrays) -> dict[str, Any]:
