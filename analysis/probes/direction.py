@@ -9,13 +9,12 @@ from pydantic import Field
 from ...agents import Agent
 from ...cortex import Layer
 from .. import Tuning, direction_summary, share_toward
-from ..angles import CIRCLE_CENTRES, circular_histogram
+from ..angles import CIRCLE_CENTRES, CIRCLE_EDGES, circular_histogram
 from ..drawing.distributions import draw_directions
-from ..drawing.layouts import side_by_side
 from ..populations import directional_preferences
 from .layers import UNREACHED, UNREACHED_COLUMN, GratingProbe, LayerReading
 from .metric import Column, Metric, share
-from .panels import MEANS, NeuronMeasure
+from .panels import NeuronMeasure
 from .probe import Bench, Chart
 from .readings import Reading, Readings
 
@@ -117,22 +116,22 @@ def direction_charts(results: Readings, probe: str) -> Iterator[Chart]:
             np.linspace(0, 1, 13),
             "Direction selectivity",
         )
-    for measure in NeuronMeasure.in_each_layer(results, probe, "direction"):
-        yield _preferences(measure)
+    yield from map(_preferences, _Directional.in_each_layer(results, probe, "direction"))
+
+
+class _Directional(NeuronMeasure):
+    """The preferred directions of the directional neurons alone."""
+
+    def values(self, reading: Reading) -> np.ndarray:
+        selectivity = reading.neurons[self.layer]["direction_selectivity"]
+        return directional_preferences(super().values(reading), selectivity)
 
 
 def _preferences(measure: NeuronMeasure) -> Chart:
-    def directions(reading: Reading) -> np.ndarray:
-        selectivity = reading.neurons[measure.layer]["direction_selectivity"]
-        return directional_preferences(measure.values(reading), selectivity)
-
     def shares(reading: Reading) -> dict[str, np.ndarray]:
-        return {"direction": CIRCLE_CENTRES, "share": circular_histogram(directions(reading))}
+        return {"direction": CIRCLE_CENTRES, "share": circular_histogram(measure.values(reading))}
 
-    return measure.chart(
-        "directions",
-        "Preferred directions",
-        f"Of the image's motion: 0° is rightward and 90° upward. {MEANS}",
-        side_by_side(measure.readings.listed(directions), draw_directions, share_y=True),
-        measure.readings.table(shares),
-    )
+    numbers, label = measure.readings.table(shares), "Preferred direction (°)"
+    figure, means = measure.plot_shares(numbers, CIRCLE_EDGES, label, draw_directions)
+    caption = f"Of the image's motion: 0° is rightward and 90° upward. {means}"
+    return measure.chart("directions", "Preferred directions", caption, figure, numbers)

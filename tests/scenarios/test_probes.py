@@ -8,7 +8,7 @@ from outcomes import skip_reports
 from miln.agents import Agent
 from miln.analysis import Gabor
 from miln.analysis.probes import PROBES, Bench
-from miln.analysis.probes.readings import Readings
+from miln.analysis.probes.readings import Moment, Reading, Readings
 from miln.cortex import Layer
 from miln.envs import Events, Images
 from miln.scenarios.results import Results
@@ -301,6 +301,18 @@ def test_a_world_of_floats_is_refused_for_an_animal_that_sees_bytes():
     )
     with pytest.raises(ValueError, match=r"float32\), but the animal sees .*uint8"):
         build("accuracy", world="w").check(agent, bench(world))
+
+
+def test_the_preferred_directions_of_many_conditions_are_one_heat_map():
+    cohort, directions = Readings(), [30 * (number % 12) for number in range(17)]
+    cohort.animals, cohort.unfinished = {}, []
+    for number, direction in enumerate(directions):
+        columns = {"direction": [direction, 90, 90], "direction_selectivity": [0.9, 0.1, 0.1]}
+        reading = Reading(neurons={"v1": {key: np.array(each) for key, each in columns.items()}})
+        moment = Moment("life", 1, True, {"v1": np.ones((1, 3))}, {"direction": reading})
+        cohort.animals[str(number)] = {0: [moment]}
+    (ax,) = charts(cohort, "direction")["direction-v1-directions"].figure.axes
+    assert (30 * ax.collections[0].get_array().argmax(axis=1)).tolist() == directions
 
 
 def test_no_probe_has_a_chart_before_an_animal_has_finished():
