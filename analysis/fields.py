@@ -77,7 +77,7 @@ def project_fields(
     agent: Agent, layer: str, cells: np.ndarray, sense: str | None = None
 ) -> Iterator[np.ndarray]:
     """Yield the fields of `cells`, in batches of (n, lags, eyes, channels, height, width)."""
-    *below, top = path = [agent.network.find(name) for name in pathway(agent, layer)]
+    *below, top = path = pathway(agent, layer)
     sense, inputs = agent.senses.locate(path[0].source.name, sense)
     steps = [_back_projection(agent, wiring) for wiring in reversed(below)]
     numbers = [wiring.source.size for wiring in path]
@@ -130,8 +130,7 @@ def view_boxes(
     The corners are (neurons, 2), the row and column of the top left pixel, and the size is (height,
     width). With `of_cells`, the boxes are those of the layer's cells, before its own pooling.
     """
-    path = [agent.network.find(name) for name in pathway(agent, layer)]
-    field = image_sense(agent, layer).field
+    path, field = pathway(agent, layer), image_sense(agent, layer).field
     # Bounds are (top, left, -bottom, -right), so that one minimum gives a union of boxes.
     pixels = np.argwhere(field)
     bounds = np.tile(np.hstack([pixels, -pixels]), (path[0].source.shape[0], 1))
@@ -151,7 +150,7 @@ def view_boxes(
 
 def first_sense(agent: Agent, layer: str) -> str:
     """Return the name of the first image that reaches a layer, or else of its first sense."""
-    return agent.senses.locate(agent.network.find(pathway(agent, layer)[0]).source.name)[0]
+    return agent.senses.locate(pathway(agent, layer)[0].source.name)[0]
 
 
 def image_sense(agent: Agent, layer: str) -> ImageSense:
@@ -170,10 +169,11 @@ def only_image_sense(agent: Agent, stimuli: str) -> ImageSense:
     return sense
 
 
-def pathway(agent: Agent, layer: str) -> list[str]:
-    """Return the names of the layers from the first one up to `layer`, which is included."""
-    source = agent.network.find(layer).source.name
-    return [*pathway(agent, source), layer] if source in agent.network.wiring else [layer]
+def pathway(agent: Agent, layer: str) -> list[Wiring]:
+    """Return the wiring of each layer from the first one up to `layer`, which is included."""
+    wiring = agent.network.find(layer)
+    source = wiring.source.name
+    return [*pathway(agent, source), wiring] if source in agent.network.wiring else [wiring]
 
 
 def unit_weights(agent: Agent, wiring: Wiring, cells: np.ndarray) -> csr_array:

@@ -81,7 +81,7 @@ def measure_tuning(
     band = passed_band(frequencies, visible, screen.extent)
     # Drop frequencies too faint to pass the retina: their zeros would look like a tuning trough.
     frequencies = frequencies[visible] if visible.any() else frequencies
-    first, *upper = pathway(agent, layer)
+    first, *upper = (each.layer.name for each in pathway(agent, layer))
     if upper:
         # Outside the first layer's band, the pixel grid would decide which of its neurons fire.
         below = Screen(agent, first, contrast, recorded_neurons(agent, first))

@@ -73,7 +73,7 @@ def unreached(
     )
     suspects = np.flatnonzero(born & (partial | ~answered))
     found = np.zeros(len(neurons), bool)
-    windowed = agent.network.find(pathway(agent, layer)[0]).layer.windowed
+    windowed = pathway(agent, layer)[0].layer.windowed
     box = np.ix_(sense.field.any(axis=1), sense.field.any(axis=0))
     if coverage.aperture is not None:
         coverage = replace(coverage, aperture=coverage.aperture[box])

@@ -57,7 +57,7 @@ class Screen:
             agent = _without_camera(agent, sense)
             sense = only_image_sense(agent, "gratings")
         self._viewer, self._sense, self.eyes = agent, sense, sense.eyes
-        first = agent.network.find(pathway(agent, layer)[0]).layer
+        first = pathway(agent, layer)[0].layer
         self.is_simple = first.name == layer and agent.network.find(layer).pooling is None
         window = first.columns.window if first.columns else first.window
         field = sense.field
