@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
+from gymnasium.spaces import Dict
 
 from ..agents import Agent
 from ..agents.display import prints_briefly
 from .arrangement import neurons_or_all
-from .fields import image_sense, view_boxes
-from .pictures import image_planes
+from .fields import first_sense, image_sense, view_boxes
 from .recording import as_clips, frame_hashes, record_trials
 
 NO_PICTURE = -1
@@ -93,13 +93,14 @@ def crop_to_views(
         (neurons, count, height, width, 1 or 3), from 0 to 1, and NaN where there is no picture.
     """
     sense, (corners, size) = image_sense(agent, layer), view_boxes(agent, layer)
-    layout, last_frames = sense.layout, as_clips(agent, frames)[:, -1]
+    layout, images = sense.layout, as_clips(agent, frames)[:, -1]
+    name, keyed = first_sense(agent, layer), isinstance(agent.observation_space, Dict)
     if len(items) != len(corners):
         raise ValueError(
             f"items has {len(items)} rows for the {len(corners)} neurons of {layer}: find the best "
             "stimuli of all neurons, and choose among them here"
         )
-    if items.max(initial=NO_PICTURE) >= len(last_frames):
+    if items.max(initial=NO_PICTURE) >= len(images):
         raise ValueError("items names more frames than there are: give those of best_stimuli")
     neurons = np.arange(len(items)) if neurons is None else np.asarray(neurons)
     shape = len(neurons), items.shape[1], layout.eyes, layout.displayed_channels, *size
@@ -107,7 +108,8 @@ def crop_to_views(
     for row, rank in np.argwhere(items[neurons] != NO_PICTURE):
         item, (top, left) = items[neurons[row], rank], corners[neurons[row]]
         box = np.s_[..., top : top + size[0], left : left + size[1]]
-        levels = image_planes(agent, layer, last_frames[item : item + 1])[0][box]
+        image = np.asarray(images[item][name] if keyed else images[item], np.float32)
+        levels = layout.to_display(image[None])[0][box]
         seen = levels[..., sense.field[box]]
         if agent.retina.kind == "on-off" and np.ptp(seen):
             levels = (levels - seen.min()) / np.ptp(seen)

@@ -1,10 +1,6 @@
-"""An animal's observations, as arrays that can be shown as pictures."""
+"""Frames and fields, as arrays that can be shown as pictures."""
 
 import numpy as np
-from gymnasium.spaces import Dict
-
-from ..agents import Agent
-from .fields import first_sense, image_sense
 
 
 def channels_side_by_side(planes: np.ndarray, rgb: bool = False) -> np.ndarray:
@@ -17,14 +13,6 @@ def channels_side_by_side(planes: np.ndarray, rgb: bool = False) -> np.ndarray:
             [channels_side_by_side(planes[..., colour::3, :, :]) for colour in range(3)], axis=-1
         )
     return np.concatenate(np.moveaxis(planes, -3, 0), axis=-1)
-
-
-def image_planes(agent: Agent, layer: str, frames: np.ndarray) -> np.ndarray:
-    """Return (n, eyes, channels, height, width), from 0 to 1: the image that reaches a layer."""
-    name, layout = first_sense(agent, layer), image_sense(agent, layer).layout
-    keyed = isinstance(agent.observation_space, Dict)
-    images = np.asarray([frame[name] for frame in frames] if keyed else frames, np.float32)
-    return layout.to_display(images)
 
 
 def scale_to_peak(pictures: np.ndarray) -> np.ndarray:
