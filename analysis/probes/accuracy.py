@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import closing
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -81,7 +82,7 @@ class Accuracy(HeldOutProbe):
         return self._measure(agent, bench, self.items)
 
     def _measure(self, agent: Agent, bench: Bench, most: int | None) -> Reading:
-        with bench.world(self.world) as env:
+        with closing(bench.world(self.world)) as env:
             is_placed = has_places(env) or names_places(agent)
             items = Items(agent, bench, self.world, env, acts=is_placed)
             if is_placed:

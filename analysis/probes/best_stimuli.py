@@ -1,6 +1,7 @@
 """The frames that drive each neuron most, as pictures."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -60,7 +61,7 @@ class BestStimuliProbe(LayerProbe):
 
     def measure(self, agent: Agent, bench: Bench) -> Reading:
         count = self.frames or min(_FRAMES, self._frames_that_fit(agent))
-        with world_or_home(bench, self.world) as world:
+        with closing(world_or_home(bench, self.world)) as world:
             clips = independent_clips(agent, bench, world, count)
         arrays = {}
         for layer in self.layers(agent):

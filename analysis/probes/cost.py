@@ -1,6 +1,7 @@
 """What the animal's cortex would cost on a chip, for each item."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from typing import Annotated, ClassVar
 
 import gymnasium as gym
@@ -65,7 +66,7 @@ class CostProbe(Probe):
             checked_world(agent, bench, self.world)
 
     def measure(self, agent: Agent, bench: Bench) -> Reading:
-        with world_or_home(bench, self.world) as world:
+        with closing(world_or_home(bench, self.world)) as world:
             return Reading({MOTOR: cost(agent, self._episodes(agent, world, bench.seed))._asdict()})
 
     def _episodes(self, agent: Agent, world: gym.Env, seed: int) -> Iterator[Episodes]:

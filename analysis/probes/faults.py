@@ -1,6 +1,7 @@
 """Accuracy under a chip's faults: learned with them, or given them afterwards."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import replace
 from typing import Annotated, Any, ClassVar
 
@@ -93,7 +94,7 @@ class Faults(HeldOutProbe):
         yield Chart(self.name, f"Accuracy under faults ({self.name})", caption, figure, numbers)
 
     def _score(self, agent: Agent, bench: Bench, most: int | None) -> float:
-        with bench.world(self.world) as env:
+        with closing(bench.world(self.world)) as env:
             return share_correct(name_items(Items(agent, bench, self.world, env), most))
 
     def _afterwards(self) -> dict[str, tuple[str, float]]:

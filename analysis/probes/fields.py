@@ -1,5 +1,6 @@
 """The pictures that the report needs of every animal: its fields, and what it was seeing."""
 
+from contextlib import closing
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -43,7 +44,7 @@ class Fields(Probe):
             fields_key(each.name): field_thumbnails(agent, each.name) for each in agent.layers
         }
         if bench.end and (image := first_image(agent.observation_space)):
-            with bench.home() as world:
+            with closing(bench.home()) as world:
                 observations = sample_observations(world, bench.seed, self.seen)
             arrays[SEEN] = frame_thumbnails(observations, *image)
         return Reading(arrays=arrays | channels_array(agent))

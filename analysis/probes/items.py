@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from copy import deepcopy
 from itertools import groupby, islice
 from typing import Annotated, Any
@@ -43,7 +44,7 @@ _PIXELS_AT_ONCE = 1 << 22
 
 def checked_world(agent: Agent, bench: Bench, name: str, acts: bool = False) -> gym.Env:
     """Return the named world, closed again, once it has passed `check_fit`."""
-    with bench.world(name) as world:
+    with closing(bench.world(name)) as world:
         check_fit(agent, world, name, acts)
     return world
 
@@ -108,7 +109,7 @@ def labelled_batches(agent: Agent, bench: Bench, name: str, most: int | None) ->
     `most` episodes. An animal that sees events gets each episode whole. Where the teacher also
     names a place, the label is only the class.
     """
-    with bench.world(name) as env:
+    with closing(bench.world(name)) as env:
         yield from Items(agent, bench, name, env).labelled(most)
 
 

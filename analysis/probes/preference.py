@@ -1,6 +1,7 @@
 """Imprinting: near which of two objects the animal stays, in a chamber."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import replace
 from typing import Annotated, Any, ClassVar, NamedTuple
 
@@ -89,13 +90,13 @@ class Preference(Probe):
     def check(self, agent: Agent, bench: Bench) -> None:
         if not agent.reflex:
             raise ValueError("the animal needs a `reflex` to walk by, as `miln show chick` has")
-        with self._open(bench) as env:
+        with closing(self._open(bench)) as env:
             chamber: Any = env.unwrapped
             check_fit(agent, env, self.world or "the present one", acts=True)
             _tests(chamber, _reared(chamber), 0)
 
     def measure(self, agent: Agent, bench: Bench) -> Reading:
-        with self._open(bench) as env:
+        with closing(self._open(bench)) as env:
             chamber: Any = env.unwrapped
             reared, paths, arrays = _reared(chamber), {}, {}
             chamber.episode_length = self.frames

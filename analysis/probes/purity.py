@@ -1,6 +1,7 @@
 """Whether each neuron stands for one class, and where on the sheet the classes lie."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from typing import ClassVar
 
 import numpy as np
@@ -61,7 +62,7 @@ class Purity(LayerProbe, HeldOutProbe):
         tally_classes(agent, self.layers(agent)[0].name, batches)
 
     def measure_layer(self, agent: Agent, layer: Layer, bench: Bench) -> LayerReading:
-        with bench.world(self.world) as env:
+        with closing(bench.world(self.world)) as env:
             batches = Items(agent, bench, self.world, env).labelled(self.items)
             wins, firing = tally_classes(agent, layer.name, batches)
             arrays = {"names": class_names(agent, env)}

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from itertools import islice
 from typing import Annotated, Any, ClassVar
 
@@ -61,7 +62,7 @@ class Spikes(Probe):
             checked_world(agent, bench, self.world)
 
     def measure(self, agent: Agent, bench: Bench) -> Reading:
-        with world_or_home(bench, self.world) as world:
+        with closing(world_or_home(bench, self.world)) as world:
             steps = islice(rollout(world, bench.seed), self.skip, self.skip + self.frames)
             frames, teacher, starts = zip(*steps, strict=True)
         recording = record_spikes(agent, frames, teacher if self.taught else None, np.array(starts))

@@ -1,6 +1,7 @@
 """How much each neuron is used, and how sparsely a layer fires."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from typing import Annotated, ClassVar
 
 from gymnasium.spaces import flatdim
@@ -66,7 +67,7 @@ class Usage(LayerProbe):
     def measure_layer(self, agent: Agent, layer: Layer, bench: Bench) -> LayerReading:
         numbers = max(agent.network.retina.size, flatdim(agent.observation_space))
         count = self.frames or min(max(4 * layer.size, 2_000), 20_000, _MOST_NUMBERS // numbers + 1)
-        with world_or_home(bench, self.world) as world:
+        with closing(world_or_home(bench, self.world)) as world:
             fired = activity(agent, layer.name, *rollout_frames(world, count, bench.seed))
         shares = usage(agent, layer.name)
         metrics = usage_summary(shares, fired)
