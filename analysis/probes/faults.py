@@ -1,20 +1,19 @@
 """Accuracy under a chip's faults: learned with them, or given them afterwards."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import replace
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
-from matplotlib.axes import Axes
 from pydantic import Field, PositiveInt
 
 from ...agents import Agent
 from ...cortex.network import MOTOR
 from ..classes import share_correct
-from ..drawing import draw_curves
-from ..drawing.colours import distinct_colours
-from ..drawing.layouts import side_by_side
+from ..drawing.layouts import plot_lines
 from .accuracy import name_items
+from .items import Items
 from .metric import ONE_IN_CLASSES, Metric, share
 from .panels import MEANS
 from .probe import Bench, Chart, HeldOutProbe
@@ -58,18 +57,16 @@ class Faults(HeldOutProbe):
         return dict.fromkeys(self._afterwards(), reason) if _faults_of(agent) else {}
 
     def check(self, agent: Agent, bench: Bench) -> None:
-        name_items(agent, bench, self.world, 1)
+        self._score(agent, bench, 1)
         for fault, level in self._afterwards().values():
             _layers_with(agent, fault, level)
 
     def measure(self, agent: Agent, bench: Bench) -> Reading:
-        def score(animal: Agent) -> float:
-            return share_correct(name_items(animal, bench, self.world, self.items))
-
-        own, metrics = _faults_of(agent), {"accuracy": score(agent)}
+        own, metrics = _faults_of(agent), {"accuracy": self._score(agent, bench, self.items)}
         rows = [(_LEARNED, *fault, metrics["accuracy"]) for fault in own if len(own) == 1]
         for name, fault in () if own else self._afterwards().items():
-            metrics[name] = score(agent.with_layers(_layers_with(agent, *fault)))
+            faulty = agent.with_layers(_layers_with(agent, *fault))
+            metrics[name] = self._score(faulty, bench, self.items)
             rows.append((_AFTERWARDS, *fault, metrics[name]))
         columns = zip(("when", "fault", "level", "accuracy"), zip(*rows, strict=True), strict=False)
         return Reading({MOTOR: metrics}, arrays={key: np.array(values) for key, values in columns})
@@ -84,23 +81,21 @@ class Faults(HeldOutProbe):
         numbers["curve"] = numbers["when"].mask(
             apart, numbers["condition"] + ": " + numbers["when"]
         )
-        curves = sorted(set(numbers["curve"]), reverse=True)
-        colours = dict(zip(curves, distinct_colours(len(curves)), strict=True))
-
-        def draw(part: Any, ax: Axes) -> None:
-            points = {
-                name: (rows["level"], rows["accuracy"]) for name, rows in part.groupby("curve")
-            }
-            labels = {"x": _AXES[part["fault"].iloc[0]], "y": "Share of items named"}
-            draw_curves(points, ax, **labels, colours=colours, limits=(0, 1))
-            ax.set_xticks(levels := sorted(set(part["level"])), [f"{each:g}" for each in levels])
-
-        figure = side_by_side(dict(list(numbers.groupby("fault"))), draw, share_y=True)
+        drawn = numbers.sort_values(["fault", "curve"], ascending=[True, False])
+        drawn["condition"], labels = drawn["curve"], ("", "Share of items named")
+        figure = plot_lines(drawn, "level", "accuracy", labels, by="fault", limits=(0, 1))
+        for ax, (fault, rows) in zip(figure.axes, drawn.groupby("fault"), strict=True):
+            ax.set_xticks(levels := sorted(set(rows["level"])), [f"{each:g}" for each in levels])
+            ax.set_xlabel(_AXES[fault])
         caption = (
             f"{MEANS} A fault that is given afterwards goes to a copy of a sound animal, which "
             "then learns no more."
         )
         yield Chart(self.name, f"Accuracy under faults ({self.name})", caption, figure, numbers)
+
+    def _score(self, agent: Agent, bench: Bench, most: int | None) -> float:
+        with closing(bench.world(self.world)) as env:
+            return share_correct(name_items(Items(agent, bench, self.world, env), most))
 
     def _afterwards(self) -> dict[str, tuple[str, float]]:
         """Return each fault and level to give, by the name of its metric."""

@@ -8,9 +8,9 @@ from outcomes import skip_reports
 from miln.agents import Agent
 from miln.analysis import Gabor
 from miln.analysis.probes import PROBES, Bench
-from miln.analysis.probes.readings import Readings
+from miln.analysis.probes.readings import Moment, Reading, Readings
 from miln.cortex import Layer
-from miln.envs import Images
+from miln.envs import Events, Images
 from miln.scenarios.results import Results
 from miln.scenarios.study import Study
 
@@ -237,6 +237,28 @@ def test_a_users_own_labelled_world_is_tested_by_its_first_frames():
     assert wrapped.metrics == plain.metrics
 
 
+@pytest.mark.parametrize(
+    "make",
+    [
+        Images,
+        lambda: gym.Wrapper(Images()),
+        lambda: Images(per_class=1, places=[2, 2]),
+        lambda: Events(size=8),
+    ],
+)
+def test_a_reading_of_accuracy_opens_its_world_once_and_closes_it(make):
+    log = []
+
+    def world(name):
+        log.append("open")
+        env = make()
+        env.close = lambda: log.append("close")
+        return env
+
+    build("accuracy", world="w", items=3).measure(newborn(make()), Bench(world, make, 0))
+    assert log == ["open", "close"]
+
+
 def test_accuracy_in_a_video_is_that_of_each_items_last_pose():
     agent = newborn(Images(size=16))
     agent.live(*Images(size=16).still(range(1000)))
@@ -279,6 +301,18 @@ def test_a_world_of_floats_is_refused_for_an_animal_that_sees_bytes():
     )
     with pytest.raises(ValueError, match=r"float32\), but the animal sees .*uint8"):
         build("accuracy", world="w").check(agent, bench(world))
+
+
+def test_the_preferred_directions_of_many_conditions_are_one_heat_map():
+    cohort, directions = Readings(), [30 * (number % 12) for number in range(17)]
+    cohort.animals, cohort.unfinished = {}, []
+    for number, direction in enumerate(directions):
+        columns = {"direction": [direction, 90, 90], "direction_selectivity": [0.9, 0.1, 0.1]}
+        reading = Reading(neurons={"v1": {key: np.array(each) for key, each in columns.items()}})
+        moment = Moment("life", 1, True, {"v1": np.ones((1, 3))}, {"direction": reading})
+        cohort.animals[str(number)] = {0: [moment]}
+    (ax,) = charts(cohort, "direction")["direction-v1-directions"].figure.axes
+    assert (30 * ax.collections[0].get_array().argmax(axis=1)).tolist() == directions
 
 
 def test_no_probe_has_a_chart_before_an_animal_has_finished():
