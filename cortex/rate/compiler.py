@@ -12,13 +12,14 @@ from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite import ir
-from numba.core import cgutils, config
+from numba.core import config, types
 from numba.core.ccallback import CFunc
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.types import unliteral
-from numba.extending import intrinsic
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import lower_builtin
 
 if config.DISABLE_JIT:  # pyright: ignore[reportAttributeAccessIssue]
     raise ValueError(
@@ -68,7 +69,7 @@ def kernel(function: Callable[..., Result]) -> Callable[..., Result]:
     compiled: Any = numba.njit(pipeline_class=_LinkOnlyCompiler, **_INTERNAL)(function)
     template = compiled.get_call_template
     # Numba would compile it again for each number that a caller writes out as an argument.
-    compiled.get_call_template = lambda types, named: template([*map(unliteral, types)], named)
+    compiled.get_call_template = lambda kinds, named: template([*map(unliteral, kinds)], named)
     return compiled
 
 
@@ -122,14 +123,40 @@ def _enable_cache(compiled: Any) -> None:
     index._source_stamp = index._source_stamp, _FINGERPRINT
 
 
-def _call(_: Any, address: Any, arguments: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        unpacked = cgutils.unpack_tuple(builder, values[1])
-        kind = ir.FunctionType(ir.IntType(64), [value.type for value in unpacked])
-        return builder.call(builder.inttoptr(values[0], kind.as_pointer()), unpacked)
+def in_llvm(result: Any, *kinds: Any) -> Callable[[Callable[..., Any]], Any]:
+    """Mark a function that writes LLVM's instructions in place of each call from compiled code.
 
-    return numba.int64(numba.int64, arguments), build
+    It gets an `IRBuilder` and the call's arguments, and gives a value of the Numba type `result`.
+    The arguments are first converted to any `kinds`. An array has `data`, `shape` and `nitems`.
+    """
+
+    def decorate(write: Callable[..., Any]) -> Any:
+        class Typing(AbstractTemplate):
+            key = write
+
+            def generic(self, given: Any, _: Any) -> Any:
+                return result(*(kinds or map(unliteral, given)))
+
+        @lower_builtin(write, types.VarArg(types.Any))
+        def _(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            arguments = (
+                context.make_array(kind)(context, builder, value)
+                if isinstance(kind, types.Array)
+                else value
+                for kind, value in zip(signature.args, values, strict=True)
+            )
+            value = write(builder, *arguments)
+            return None if result == numba.void else value
+
+        infer_global(write, types.Function(Typing))
+        return write
+
+    return decorate
 
 
-call: Any = intrinsic(_call)
-"""``call(address, arguments)`` runs a `callback` on a tuple of exactly its argument types."""
+@in_llvm(numba.int64)
+def call(builder: Any, address: Any, *arguments: Any) -> Any:
+    """Run the machine code at an address, on arguments of exactly the types that it takes."""
+    values = [each if isinstance(each, ir.Value) else each._getvalue() for each in arguments]
+    kind = ir.FunctionType(ir.IntType(64), [value.type for value in values])
+    return builder.call(builder.inttoptr(address, kind.as_pointer()), values)

@@ -78,4 +78,4 @@ def _gather(values: np.ndarray, place: int, scratch: np.ndarray) -> bool:
 @kernel
 def run_extra(work: Workspace, address: int, first: int, second: int) -> int:
     """Run one of the layer's `Extras` that takes its workspace and two numbers."""
-    return call(address, (work, np.int64(first), np.int64(second)))
+    return call(address, work, np.int64(first), np.int64(second))

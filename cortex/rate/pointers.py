@@ -17,11 +17,12 @@ from numba.core import types
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
     infer_getattr,
-    intrinsic,
     lower_getattr_generic,
     models,
     register_model,
 )
+
+from .compiler import in_llvm
 
 _WORD = ir.IntType(64)
 
@@ -81,14 +82,7 @@ class PointerType(types.Type):
 
     def caster(self) -> Any:
         """Return a compiled function that turns the address of a packed tuple into a pointer."""
-
-        def cast(_: Any, address: Any) -> Any:
-            def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-                return builder.inttoptr(values[0], _WORD.as_pointer())
-
-            return self(types.int64), build
-
-        return intrinsic(cast)
+        return in_llvm(self)(lambda builder, address: builder.inttoptr(address, _WORD.as_pointer()))
 
 
 @register_model(PointerType)

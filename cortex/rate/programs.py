@@ -61,9 +61,9 @@ def compile_program(
 @kernel
 def execute(program: Compiled, registers: np.ndarray, lanes: int) -> None:
     """Run a program in the first lanes of its (rows, lanes) registers."""
-    addresses = np.int64(registers.ctypes.data), np.int64(program.scalars.ctypes.data)
+    first, scalars = np.int64(registers.ctypes.data), np.int64(program.scalars.ctypes.data)
     if program.address:
-        call(program.address, (*addresses, np.int64(registers.strides[0]), np.int64(lanes)))
+        call(program.address, first, scalars, registers.strides[0], np.int64(lanes))
 
 
 _Places = tuple[tuple[int, int], ...]

@@ -12,10 +12,9 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.core.registry import cpu_target
 from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import intrinsic
 
 from ..engine import BLANK_LENGTH
-from .compiler import kernel, reduction
+from .compiler import in_llvm, kernel, reduction
 
 TILE = 64
 """The length of the rows that `weighted_sum` adds."""
@@ -121,117 +120,87 @@ def weighted_sum_of(width: int, stride: int, fused: bool = True) -> Any:
     """
     flags = ["contract"] if fused else []
 
-    def typed(_: Any, tile: Any, rows: Any, weights: Any, out: Any) -> Any:
-        def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
-            tile, rows, weights, out = _arrays(context, builder, signature, values)
-            vector = ir.VectorType(ir.FloatType(), width)
-            result = cgutils.alloca_once_value(builder, vector(None))
-            with cgutils.for_range(builder, rows.nitems) as loop:
-                row = builder.zext(builder.load(builder.gep(rows.data, [loop.index])), _INT64)
-                weight = _repeat(builder, builder.load(builder.gep(weights.data, [row])), width)
-                start = _vector_at(builder, tile, builder.mul(row, _INT64(stride)), width)
-                term = builder.fmul(builder.load(start, align=4), weight, flags=flags)
-                builder.store(builder.fadd(builder.load(result), term, flags=flags), result)
-            builder.store(builder.load(result), _vector_at(builder, out, _INT64(0), width), align=4)
+    @in_llvm(numba.void)
+    def weighted_sum(builder: Any, tile: Any, rows: Any, weights: Any, out: Any) -> None:
+        result = cgutils.alloca_once_value(builder, ir.VectorType(ir.FloatType(), width)(None))
+        with cgutils.for_range(builder, rows.nitems) as loop:
+            row = builder.zext(builder.load(builder.gep(rows.data, [loop.index])), _INT64)
+            weight = _repeat(builder, builder.load(builder.gep(weights.data, [row])), width)
+            vector = _load(builder, tile, builder.mul(row, _INT64(stride)), width)
+            term = builder.fmul(vector, weight, flags=flags)
+            builder.store(builder.fadd(builder.load(result), term, flags=flags), result)
+        _store(builder, builder.load(result), out, _INT64(0))
 
-        return numba.void(tile, rows, weights, out), build
-
-    return intrinsic(typed)
-
-
-def _mask_above(_: Any, values: Any, first: Any, cutoff: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        array = context.make_array(values)(context, builder, arguments[0])
-        chunk = builder.load(_vector_at(builder, array, arguments[1], CHUNK), align=4)
-        above = builder.fcmp_ordered(">", chunk, _repeat(builder, arguments[2], CHUNK))
-        return builder.zext(builder.bitcast(above, ir.IntType(CHUNK)), _INT64)
-
-    return numba.int64(values, numba.int64, numba.float32), build
-
-
-def _add_strip(_: Any, totals: Any, first: Any, strips: Any, row: Any, factor: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        into = context.make_array(totals)(context, builder, values[0])
-        rows = context.make_array(strips)(context, builder, values[2])
-        place = _vector_at(builder, into, values[1], STRIP)
-        strip = _vector_at(builder, rows, builder.mul(values[3], _INT64(STRIP)), STRIP)
-        term = builder.fmul(builder.load(strip, align=4), _repeat(builder, values[4], STRIP))
-        builder.store(builder.fadd(builder.load(place, align=4), term), place, align=4)
-
-    return numba.void(totals, numba.int64, strips, numba.int64, numba.float32), build
-
-
-def _count_bits(_: Any, mask: Any) -> Any:
-    return mask(mask), lambda context, builder, signature, values: builder.ctpop(values[0])
-
-
-def _integer_dot(_: Any, a: Any, b: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        a, b = _arrays(context, builder, signature, values)
-        vector = ir.VectorType(_INT32, STRIP)
-        sums = cgutils.alloca_once_value(builder, vector(None))
-        with cgutils.for_range_slice(builder, _INT64(0), a.nitems, _INT64(STRIP)) as (first, _):
-            pairs = (builder.load(_vector_at(builder, x, first, STRIP), align=4) for x in (a, b))
-            builder.store(builder.add(builder.load(sums), _multiply_pairs(builder, *pairs)), sums)
-        kind, name = ir.FunctionType(_INT32, [vector]), f"llvm.vector.reduce.add.v{STRIP}i32"
-        add_up = cgutils.get_or_insert_function(builder.module, kind, name)
-        return builder.call(add_up, [builder.load(sums)])
-
-    return numba.int32(a, b), build
-
-
-def _integer_matmul(_: Any, rows: Any, tile: Any, out: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        rows, tile, out = _arrays(context, builder, signature, values)
-        pairs = builder.extract_value(tile.shape, 0)
-        row_length, width = builder.extract_value(rows.shape, 1), INTEGER_COLUMNS
-        floats = ir.VectorType(ir.FloatType(), width)
-        zeros = ir.VectorType(_INT32, width)(None)
-        results = [cgutils.alloca_once_value(builder, zeros) for _ in range(INTEGER_ROWS)]
-        with cgutils.for_range(builder, pairs) as loop:
-            start = _vector_at(builder, tile, builder.mul(loop.index, _INT64(width)), width)
-            columns = builder.load(start, align=4)
-            for row, result in enumerate(results):
-                index = builder.add(builder.mul(row_length, _INT64(row)), loop.index)
-                pair = _repeat(builder, builder.load(builder.gep(rows.data, [index])), width)
-                term = _multiply_pairs(builder, columns, pair)
-                builder.store(builder.add(builder.load(result), term), result)
-        for row, result in enumerate(results):
-            start = _vector_at(builder, out, _INT64(row * width), width)
-            builder.store(builder.sitofp(builder.load(result), floats), start, align=4)
-
-    return numba.void(rows, tile, out), build
+    return weighted_sum
 
 
 weighted_sum = weighted_sum_of(TILE, TILE)
 
-mask_above: Any = intrinsic(_mask_above)
-"""``mask_above(values, first, cutoff)`` has bit i set if ``values[first + i] > cutoff``.
 
-It reads a whole `CHUNK` of float32, for which `aligned_zeros` leaves room.
-"""
+@in_llvm(numba.int64, numba.float32[::1], numba.int64, numba.float32)
+def mask_above(builder: Any, values: Any, first: Any, cutoff: Any) -> Any:
+    """Return a mask whose bit i is set if ``values[first + i] > cutoff``.
 
-add_strip: Any = intrinsic(_add_strip)
-"""``add_strip(totals, first, strips, row, factor)`` adds ``factor * strips[row]`` to the totals.
+    It reads a whole `CHUNK`, for which `aligned_zeros` leaves room.
+    """
+    chunk = _load(builder, values, first, CHUNK)
+    above = builder.fcmp_ordered(">", chunk, _repeat(builder, cutoff, CHUNK))
+    return builder.zext(builder.bitcast(above, ir.IntType(CHUNK)), _INT64)
 
-It changes a whole `STRIP` of them from `first` on, for which `aligned_zeros` leaves room.
-"""
 
-count_bits: Any = intrinsic(_count_bits)
-"""``count_bits(mask)`` is the number of bits that are set."""
+@in_llvm(numba.int64)
+def count_bits(builder: Any, mask: Any) -> Any:
+    """Return the number of bits that are set."""
+    return builder.ctpop(mask)
+
 
 lowest_bit: Any = trailing_zeros
 """``lowest_bit(mask)`` is the index of the lowest bit that is set."""
 
-integer_matmul: Any = intrinsic(_integer_matmul)
-"""``integer_matmul(rows, tile, out)`` computes ``out = rows[:INTEGER_ROWS] @ tile``.
 
-Each int32 element of `rows` and of `tile` holds two int16 numbers, and the product of two elements
-is the dot product of those pairs. `tile` has `INTEGER_COLUMNS` columns, and `out` is float32.
-"""
+@in_llvm(numba.void)
+def add_strip(builder: Any, totals: Any, first: Any, strips: Any, row: Any, factor: Any) -> None:
+    """Add ``factor * strips[row]`` to the totals, in float32.
 
-integer_dot: Any = intrinsic(_integer_dot)
-"""``integer_dot(a, b)`` is the product of two such rows, whose length is a multiple of `STRIP`."""
+    It changes a whole `STRIP` of them from `first` on, for which `aligned_zeros` leaves room.
+    """
+    strip = _load(builder, strips, builder.mul(row, _INT64(STRIP)), STRIP)
+    term = builder.fmul(strip, _repeat(builder, factor, STRIP))
+    _store(builder, builder.fadd(_load(builder, totals, first, STRIP), term), totals, first)
+
+
+@in_llvm(numba.void)
+def integer_matmul(builder: Any, rows: Any, tile: Any, out: Any) -> None:
+    """Compute ``out = rows[:INTEGER_ROWS] @ tile``.
+
+    Each int32 element of `rows` and of `tile` holds two int16 numbers, and the product of two
+    elements is that of those pairs. `tile` has `INTEGER_COLUMNS` columns, and `out` is float32.
+    """
+    row_length, width = builder.extract_value(rows.shape, 1), INTEGER_COLUMNS
+    zeros, floats = ir.VectorType(_INT32, width)(None), ir.VectorType(ir.FloatType(), width)
+    results = [cgutils.alloca_once_value(builder, zeros) for _ in range(INTEGER_ROWS)]
+    with cgutils.for_range(builder, builder.extract_value(tile.shape, 0)) as loop:
+        columns = _load(builder, tile, builder.mul(loop.index, _INT64(width)), width)
+        for row, result in enumerate(results):
+            index = builder.add(builder.mul(row_length, _INT64(row)), loop.index)
+            pair = _repeat(builder, builder.load(builder.gep(rows.data, [index])), width)
+            term = _multiply_pairs(builder, columns, pair)
+            builder.store(builder.add(builder.load(result), term), result)
+    for row, result in enumerate(results):
+        _store(builder, builder.sitofp(builder.load(result), floats), out, _INT64(row * width))
+
+
+@in_llvm(numba.int32)
+def integer_dot(builder: Any, a: Any, b: Any) -> Any:
+    """Return the product of two such rows, whose length is a multiple of `STRIP`."""
+    vector = ir.VectorType(_INT32, STRIP)
+    sums = cgutils.alloca_once_value(builder, vector(None))
+    with cgutils.for_range_slice(builder, _INT64(0), a.nitems, _INT64(STRIP)) as (first, _):
+        pairs = (_load(builder, each, first, STRIP) for each in (a, b))
+        builder.store(builder.add(builder.load(sums), _multiply_pairs(builder, *pairs)), sums)
+    kind, name = ir.FunctionType(_INT32, [vector]), f"llvm.vector.reduce.add.v{STRIP}i32"
+    add_up = cgutils.get_or_insert_function(builder.module, kind, name)
+    return builder.call(add_up, [builder.load(sums)])
 
 
 def _multiply_pairs(builder: Any, a: Any, b: Any) -> Any:
@@ -243,15 +212,15 @@ def _multiply_pairs(builder: Any, a: Any, b: Any) -> Any:
     return builder.add(*(builder.shuffle_vector(products, products, x) for x in (even, odd)))
 
 
-def _arrays(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
-    pairs = zip(signature.args, values, strict=True)
-    return [context.make_array(kind)(context, builder, value) for kind, value in pairs]
+def _load(builder: Any, array: Any, first: Any, count: int) -> Any:
+    """Return `count` elements of a flattened array, as one vector."""
+    pointer = ir.VectorType(array.data.type.pointee, count).as_pointer()
+    return builder.load(builder.bitcast(builder.gep(array.data, [first]), pointer), align=4)
 
 
-def _vector_at(builder: Any, array: Any, first: Any, count: int) -> Any:
-    """Return a pointer to `count` elements of a flattened array, as one vector."""
-    vector = ir.VectorType(array.data.type.pointee, count)
-    return builder.bitcast(builder.gep(array.data, [first]), vector.as_pointer())
+def _store(builder: Any, vector: Any, array: Any, first: Any) -> None:
+    place = builder.bitcast(builder.gep(array.data, [first]), vector.type.as_pointer())
+    builder.store(vector, place, align=4)
 
 
 def _repeat(builder: Any, value: Any, count: int) -> Any:

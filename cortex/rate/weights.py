@@ -99,8 +99,7 @@ def _run_statements(
     work: Workspace, index: int, y: np.ndarray, scale: float, row: np.uint64, lane: int, turn: int
 ) -> None:
     """Run the statements `synapse` on the projection of that index, or with -1 on the input."""
-    numbers = np.int64(index), np.int64(row), np.int64(lane), np.int64(turn)
-    call(work.extras.update_synapses, (work, *numbers, y, scale))
+    call(work.extras.update_synapses, work, index, np.int64(row), lane, turn, y, scale)
 
 
 @kernel
