@@ -64,6 +64,15 @@ class Network:
         """Return the wiring of the layer of that name, or raise with a spelling hint."""
         return self.wiring[check_known("layer", name, self.wiring)]
 
+    def among_motor(self, part: Population) -> slice:
+        """Return some motor neurons' indices, counted from the first motor neuron."""
+        return slice(part.start - self.motor.start, part.stop - self.motor.start)
+
+    def groups_in(self, part: Population) -> np.ndarray:
+        """Return those of the `groups`' bounds that belong to some motor neurons."""
+        own = self.among_motor(part)
+        return self.groups[(self.groups >= own.start) & (self.groups <= own.stop)]
+
     def _add_population(self, name: str, shape: tuple[int, int, int]) -> Population:
         population = Population(name, self.size, shape)
         self.size = population.stop
@@ -188,10 +197,7 @@ class Network:
                 f"{path}.top_down_from: 'next' needs a layer or motor neurons that this one "
                 "feeds, and it only guides another's attention; use 'motor'"
             )
-        start = wiring.motor.start - self.motor.start
-        groups = np.count_nonzero(
-            (self.groups > start) & (self.groups <= start + wiring.motor.size)
-        )
+        groups = len(self.groups_in(wiring.motor)) - 1
         if layer.recycle and not (wiring.votes and groups == 1):
             raise ValueError(f"{path}.recycle: only a last layer that names one class can recycle")
 

@@ -8,7 +8,7 @@ sheet would cost more than the frame. This module reaches into Numba's internals
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import numba
 from llvmlite import ir
@@ -16,7 +16,6 @@ from numba.core import config, types
 from numba.core.ccallback import CFunc
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
-from numba.core.compiler_lock import global_compiler_lock
 from numba.core.types import unliteral
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
@@ -94,26 +93,11 @@ def entry_point(function: Callable[..., Result]) -> Callable[..., Result]:
     return compiled
 
 
-def callback(*argument_types: Any) -> Callable[[Callable[..., int]], CFunc]:
-    """Mark a function that returns an int, to be run by `call` through its `address_of`.
-
-    Its callers are compiled without it, so it costs nothing until that is asked for.
-    """
-
-    def decorate(function: Callable[..., int]) -> CFunc:
-        compiled = CFunc(function, (argument_types, numba.int64), locals={}, options=_OPTIONS)
-        _enable_cache(compiled)
-        return compiled
-
-    return decorate
-
-
-@global_compiler_lock
-def address_of(function: CFunc) -> int:
-    """Return the address of a `callback`, which is compiled if need be."""
-    if function.address is None:
-        function.compile()
-    return cast(int, function.address)
+def callback(function: Callable[..., Any], signature: Any) -> CFunc:
+    """Prepare a function that is to be run by `call`, and kept in Numba's cache."""
+    compiled = CFunc(function, (signature.args, signature.return_type), {}, _OPTIONS)
+    _enable_cache(compiled)
+    return compiled
 
 
 def _enable_cache(compiled: Any) -> None:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..engine import LEAST_TRACE_WEIGHT
+from ..engine import DRIVE_LEVELS, LEAST_TRACE_WEIGHT
 from .compiler import kernel
 from .places import at_place, cell_of, has_input, row_of, term_of, window_of
 from .vectors import dot
@@ -80,6 +80,12 @@ def _compute_scores(work: Workspace, place: int, first: int, stop: int) -> None:
     elif layer.homeostasis:
         for f in range(len(scores)):
             scores[f] -= thresholds[f * layer.sets]
+
+
+@kernel
+def quantise(score: float) -> np.float32:
+    """Round a score up to the level at which it competes, which is called its strength."""
+    return np.float32(np.ceil(score * DRIVE_LEVELS) / DRIVE_LEVELS)
 
 
 @kernel

@@ -6,16 +6,17 @@ from ..draws import EACH_FRAME
 from ..runaway import RUNAWAY_LIMIT
 from .compiler import kernel
 from .drive import find_responses
+from .extras import extra
 from .places import row_of
 from .plasticity import input_strength, list_winners
 from .programs import execute
 from .rule import AGE, FIRING, FRAME, INPUT_STRENGTH, PLASTIC, VARIABLES, WON, Z, load_draws
 from .vectors import copy
-from .workspace import Workspace, extra
+from .workspace import Workspace
 
 
-@extra
-def each_frame(work: Workspace, _: int, __: int) -> int:
+@extra("has_each_frame")
+def each_frame(work: Workspace) -> None:
     """Run them in each sheet or column. A shared feature has its mean activity over the places."""
     layer, rule, variables = work.settings, work.rule, work.sheet.variables
     rule.each_frame.scalars[FRAME], rule.each_frame.scalars[PLASTIC] = (
@@ -36,7 +37,6 @@ def each_frame(work: Workspace, _: int, __: int) -> int:
         for k in range(len(variables)):
             values = rule.registers[VARIABLES + k, : layer.features]
             work.now.runaway |= _store(values, s, layer.sets, variables[k])
-    return 0
 
 
 @kernel

@@ -10,7 +10,6 @@ import threading
 from collections.abc import Iterator
 from contextlib import nullcontext
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
@@ -19,13 +18,11 @@ from ..network import Network
 from ..noise import Noise, noise_in_life, noise_in_probes
 from ..runaway import check_runaway
 from ..state import State
-from ..wiring import Wiring
-from .extras import extras_of
+from .extras import compile_extras
 from .float_products import active_share, estimate_block
 from .frames import run_frames
 from .integer_products import LEAST_ACTIVE
-from .settings import ignores_teacher
-from .workspace import POINTERS, Cortex, Workspace, leading_columns
+from .workspace import POINTERS, Cortex, leading_columns
 
 _NO_OUTPUTS = np.zeros((0, 0), np.float32)
 
@@ -47,10 +44,11 @@ class RateEngine:
         self._noisy = any(layer.noise for layer in network.layers)
         self._responding = threading.Lock()
 
-        self._packed: list[Any] = []  # kept alive for the compiled loops
-        self._cortex = Cortex.of(network, state)
-        self._address = self._pack(self._cortex)
-        self._workspaces = [self._add_layer(*each) for each in enumerate(network.wiring.values())]
+        self._cortex = Cortex(network, state, self._block_length)
+        self._workspaces, self._packed = self._cortex.layers, []
+        self._address = POINTERS[Cortex].pack(self._cortex, self._packed)
+        for work in self._workspaces:
+            compile_extras(work.settings)
         # What the workspaces were last told, since to tell them again would slow a single step.
         self._plastic: tuple[bool, ...] = ()
         self._mode: tuple[bool, bool] | None = None
@@ -99,22 +97,6 @@ class RateEngine:
     def close(self) -> None:
         """Do nothing, since this engine holds nothing that needs releasing."""
 
-    def _pack(self, arrays: Any) -> int:
-        """Return the address by which compiled code finds a tuple of arrays."""
-        packed = POINTERS[type(arrays)].pack(arrays)
-        self._packed += [arrays, packed]
-        return packed.ctypes.data
-
-    def _add_layer(self, index: int, wiring: Wiring) -> Workspace:
-        """Return a new workspace for a layer, and give its address to the frame loop."""
-        work, projections = Workspace.of(
-            self._network, wiring, self._state, self._cortex, self._block_length
-        )
-        work.projections[:] = [self._pack(each) for each in projections]
-        work = work._replace(extras=extras_of(wiring))
-        self._cortex.layers[index] = self._pack(work)
-        return work
-
     def _run(
         self, block: Block, record: np.ndarray, regime: Regime | None, noise: Iterator[Noise] | None
     ) -> Outcome:
@@ -161,10 +143,10 @@ class RateEngine:
 
     def _count_independent_columns(self, taught: bool, live: bool) -> int:
         """Return how many leading layers of columns can run through this block on their own."""
-        for index, wiring in enumerate(self._leading_columns):
-            ages = self._state.sheets[wiring.layer.name].ages.reshape(wiring.layer.size, -1)
+        for index, work in enumerate(self._workspaces[: len(self._leading_columns)]):
+            ages = work.sheet.ages.reshape(work.settings.features, -1)
             growing = live and not ages.all(axis=0).any()  # the next layer waits for that to end
-            if growing or (taught and not ignores_teacher(self._network, wiring)):
+            if growing or (taught and not work.settings.ignores_teacher):
                 return index
         return len(self._leading_columns)
 

@@ -3,33 +3,33 @@
 import numpy as np
 
 from .compiler import kernel
+from .extras import extra
 from .places import cell_of, row_of
 from .vectors import inverse_length
-from .workspace import Workspace, extra, workspace_at
+from .workspace import Cortex, Workspace
 
 
-@extra
-def fan_out(work: Workspace, _: int, __: int) -> int:
+@extra("has_fan_out")
+def fan_out(cortex: Cortex, work: Workspace) -> None:
     """Add α·w·a to the cleared `terms`, and take α from the bottom-up term's weight."""
     layer = work.settings
     # Pools' terms are summed where their firing was, which this competition is about to replace.
-    terms = work.firing if work.extras.pool else work.terms
+    terms = work.firing if layer.pooled else work.terms
     for i in range(len(terms)):
         terms[i] = 0
     if layer.above >= 0:
-        _from_layer(workspace_at(work.cortex.layers[layer.above]), layer.top_down, terms)
+        _from_layer(cortex.layers[layer.above], layer.top_down, terms)
     else:
-        for m, signal in enumerate(work.cortex.activity[layer.motor : layer.motor_stop]):
+        for m, signal in enumerate(work.lesson):
             if signal != 0:
                 weights = work.sheet.motor[:, m]
                 strength = layer.top_down * signal * inverse_length(weights)
                 for j in range(len(terms)):
                     terms[j] += strength * weights[j]
-    if work.extras.pool:
+    if layer.pooled:
         _from_pools(work, terms)
     for cell in range(0 if layer.paper else len(work.terms)):
         work.bottom_up_weights[cell] = 1 - layer.top_down
-    return 0
 
 
 @kernel

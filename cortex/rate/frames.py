@@ -7,7 +7,7 @@ from .lookahead import begin_frame
 from .motor import impose, vote
 from .steps import begin_episode, compete, develop, record, refresh, remember
 from .vectors import clear, copy, positive_argmax
-from .workspace import cortex_at, workspace_at
+from .workspace import cortex_at
 
 
 @entry_point
@@ -39,32 +39,30 @@ def run_frames(
     """
     cortex = cortex_at(cortex_address)
     layers, activity = cortex.layers[first_layer:stop_layer], cortex.activity
-    motor = activity[cortex.groups[0] :]
-    for address in layers:
-        if refresh(workspace_at(address)):
+    for work in layers:
+        if refresh(work):
             return 0
 
     for t in range(len(inputs)):
         copy(inputs[t], activity)
-        for address in layers:
-            begin_frame(workspace_at(address), inputs, t)
+        for work in layers:
+            begin_frame(work, inputs, t)
             if starts[t]:
-                begin_episode(workspace_at(address))
+                begin_episode(work)
         for sweep in range(1 + sweeps):
             answers = sweep == 0 or not live
             if answers:
                 clear(votes[t])
-            for index, address in enumerate(layers):
-                work = workspace_at(address)
-                winners[t, first_layer + index] = compete(work, sweep > 0, t)
+            for index, work in enumerate(layers):
+                winners[t, first_layer + index] = compete(cortex, work, sweep > 0, t)
                 if answers:
                     vote(work, votes[t])
             if sweep == 0 and sweeps:
                 if live:
                     impose(cortex, teacher[t], votes[t], starts[t], hold)
                 else:
-                    copy(teacher[t], motor)
-                if positive_argmax(motor) < 0:
+                    copy(teacher[t], cortex.motor)
+                if positive_argmax(cortex.motor) < 0:
                     break
         if len(outputs):
             copy(activity[: outputs.shape[1]], outputs[t])
@@ -72,14 +70,14 @@ def run_frames(
         if not practise:
             clear(cortex.practice)
         # From the top down, so that a layer's first birth follows the last one below it.
-        for index in range(len(layers) - 1, -1, -1):
+        for work in layers[::-1]:
             if live:
-                develop(workspace_at(layers[index]), age + t, keep)
+                develop(cortex, work, age + t, keep)
             elif len(records):
-                record(workspace_at(layers[index]), records[t, 0], records[t, 1])
+                record(work, records[t, 0], records[t, 1])
         runaway = False
-        for address in layers:
-            runaway |= remember(workspace_at(address))
+        for work in layers:
+            runaway |= remember(work)
         if runaway:
             return t + 1
     return -1

@@ -4,9 +4,10 @@ import numpy as np
 
 from ..engine import DRIVE_LEVELS
 from .compiler import kernel
-from .drive import is_driven, response
+from .drive import is_driven, quantise, response
+from .local_inhibition import excite, rank_locally
 from .lookahead import drive_tolerance
-from .places import at_place, cell_of, run_extra, window_of
+from .places import at_place, cell_of, window_of
 from .vectors import CHUNK, clear, count_bits, lowest_bit, mask_above
 from .workspace import Workspace
 
@@ -21,8 +22,8 @@ _SILENT = -(2**62)
 def inhibit(work: Workspace, place: int) -> None:
     """Let the strongest of the neurons with a positive drive fire. Ties go to the lower index."""
     layer, firers, ranks, floor_drive = work.settings, work.firers[place], work.ranks[place], 0.0
-    if work.extras.rank_locally:
-        count = run_extra(work, work.extras.rank_locally, place, 0)
+    if layer.has_reach:
+        count = rank_locally(work, place)
     else:
         count = _rank_exact(work, place) if layer.exact else _rank_estimates(work)
         if count and rank_factor(layer.inhibition, count - 1, layer.top_k) <= 0:
@@ -51,12 +52,6 @@ def silence(work: Workspace) -> None:
         for f in work.firers[place, : work.fired[place]]:
             work.cell_firing[cell_of(work, place, f)] = 0
         work.fired[place] = 0
-
-
-@kernel
-def quantise(score: float) -> np.float32:
-    """Round a score up to the level at which it competes, which is called its strength."""
-    return np.float32(np.ceil(score * DRIVE_LEVELS) / DRIVE_LEVELS)
 
 
 @kernel
@@ -95,8 +90,8 @@ def _rank_exact(work: Workspace, place: int) -> int:
     layer, drives, firers = work.settings, work.competing_drives[place], work.firers[place]
     keys, scores, lowest = work.keys, work.scores[place], np.float32(-np.inf)
     gains = at_place(work.gains, place, work.gathered[0])
-    if work.extras.excite:
-        run_extra(work, work.extras.excite, place, 0)
+    if layer.has_excitation:
+        excite(work, place)
         scores, lowest = work.values, np.float32(-np.inf if layer.homeostasis else 0)
     for f in range(len(keys)):
         level = min(max(np.ceil(scores[f] * DRIVE_LEVELS), -(2.0**40)), 2.0**40)

@@ -6,7 +6,6 @@ cosines lie closest together.
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
@@ -37,41 +36,26 @@ _LENGTH = 32_000
 """The length of a rounded vector. Its elements then fit in int16, and its products in int32."""
 
 
-class Rounded(NamedTuple):
-    """Vectors, each of which is nearly its mean + unit × integers."""
+class Rounded:
+    """Room for vectors, each of which is nearly its mean + unit × integers."""
 
-    integers: np.ndarray  # (vectors, inputs) int16, padded with zeros on both axes
-    pairs: np.ndarray  # the same memory, as int32
-    units: np.ndarray  # (vectors,)
-    means: np.ndarray  # (vectors,) the mean × √inputs, whose product is that of two means' vectors
-
-    @classmethod
-    def zeros(cls, vectors: int, inputs: int) -> "Rounded":
-        """Return room for so many vectors, each of which starts on a cache line."""
-        integers = aligned_zeros((vectors + INTEGER_ROWS, 32 * math.ceil(inputs / 32)), np.int16)
-        units, means = np.zeros((2, vectors), np.float32)
-        return cls(integers, integers.view(np.int32), units, means)
+    def __init__(self, vectors: int, inputs: int) -> None:
+        # Padded with zeros on both axes, so that each starts on a cache line.
+        shape = vectors + INTEGER_ROWS, 32 * math.ceil(inputs / 32)
+        self.integers = aligned_zeros(shape, np.int16)
+        self.pairs = self.integers.view(np.int32)
+        # Each mean is times √inputs, so that the product of two is that of two means' vectors.
+        self.units, self.means = np.zeros((2, vectors), np.float32)
 
 
-class IntegerCopies(NamedTuple):
-    """A layer's rounded weights and frames."""
+class IntegerCopies:
+    """Room for a layer's rounded weights and frames."""
 
-    weights: Rounded
-    changed: np.ndarray  # (neurons,) whether a neuron has learned since it was rounded
-    frames: Rounded
-    tile: np.ndarray  # (pairs of inputs, FRAMES) the frames, transposed
-    sums: np.ndarray  # scratch for `integer_matmul`
-
-    @classmethod
-    def zeros(cls, neurons: int, inputs: int) -> "IntegerCopies":
-        """Return room for a layer of that size."""
-        return cls(
-            weights=Rounded.zeros(neurons, inputs),
-            changed=np.ones(neurons, bool),
-            frames=Rounded.zeros(FRAMES, inputs),
-            tile=aligned_zeros((math.ceil(inputs / 2), FRAMES), np.int32),
-            sums=aligned_zeros((INTEGER_ROWS, FRAMES)),
-        )
+    def __init__(self, neurons: int, inputs: int) -> None:
+        self.weights, self.frames = Rounded(neurons, inputs), Rounded(FRAMES, inputs)
+        self.changed = np.ones(neurons, bool)  # whether a neuron has learned since it was rounded
+        self.tile = aligned_zeros((math.ceil(inputs / 2), FRAMES), np.int32)  # frames, transposed
+        self.sums = aligned_zeros((INTEGER_ROWS, FRAMES))  # scratch for `integer_matmul`
 
 
 @kernel

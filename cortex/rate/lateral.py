@@ -4,8 +4,6 @@ A copy has a gap after each row and a margin at both ends. A neighbour is then a
 offset from a neuron, so one loop over the whole copy serves a connection, with no test for edges.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from .. import geometry
@@ -13,50 +11,39 @@ from ..layer import Layer
 from .vectors import TILE
 
 
-class Lateral(NamedTuple):
-    """A sheet's lateral connections, nearest first, and its padded copies."""
+class Lateral:
+    """A sheet's lateral connections, nearest first, and its padded copies.
 
-    excitatory: np.ndarray  # the margin + the offsets of a neuron and of those that excite it
-    weights: np.ndarray  # of those connections, at those indices
-    weight_sums: np.ndarray  # (rows, columns) of the connections that each neuron has
-    inhibitory: np.ndarray  # the offsets of the neurons that inhibit it
-    silencing: int  # how many stronger ones among them silence it
-    starts: np.ndarray  # (rows,) where each row of the sheet starts in a padded copy
-    scores: np.ndarray  # padded with 0
-    totals: np.ndarray  # padded: the weighted sums of the scores
-    strengths: np.ndarray  # padded with -inf
-    ranks: np.ndarray  # padded, int32
+    They are nearly empty if the layer has no reach or excitation.
+    """
 
-    @classmethod
-    def of(cls, layer: Layer) -> "Lateral":
-        """Return the arrays for a layer. They are nearly empty if it has no reach or excitation."""
+    def __init__(self, layer: Layer) -> None:
         rows, columns = shape = layer.shape if layer.reach or layer.excitation else (1, 1)
         excitatory = _within(geometry.excitatory_kernel(layer), shape)
         inhibitory = _within(geometry.inhibitory_kernel(layer), shape)
         down, right = np.vstack([excitatory.steps, inhibitory.steps]).max(axis=0)
         width = columns + right
         margin = down * width + right
-        size = 2 * margin + rows * width + TILE
 
-        offsets = margin + excitatory.steps @ [width, 1]
-        weights, weight_sums = np.zeros(2 * margin + 1, np.float32), np.zeros(shape)
-        weights[offsets] = excitatory.weights
+        # The margin + the offsets of a neuron and of those that excite it.
+        self.excitatory = (margin + excitatory.steps @ [width, 1]).astype(np.uint32)
+        self.weights = np.zeros(2 * margin + 1, np.float32)  # of those, at those indices
+        self.weights[self.excitatory] = excitatory.weights
+        self.weight_sums = np.zeros(shape)  # of the connections that each neuron has
         inside = np.pad(np.ones(shape), [(down, down), (right, right)])
-        for (row, column), weight in zip(excitatory.steps, weights[offsets], strict=True):
-            weight_sums += weight * inside[down + row :, right + column :][:rows, :columns]
-        ranks = np.arange(len(inhibitory.steps))
-        return cls(
-            excitatory=offsets.astype(np.uint32),
-            weights=weights,
-            weight_sums=weight_sums,
-            inhibitory=inhibitory.steps[1:] @ [width, 1],
-            silencing=int(np.count_nonzero(layer.inhibition * ranks < layer.top_k)),
-            starts=margin + width * np.arange(rows),
-            scores=np.zeros(size, np.float32),
-            totals=np.zeros(size, np.float32),
-            strengths=np.full(size, -np.inf, np.float32),
-            ranks=np.zeros(size, np.int32),
-        )
+        for (i, j), weight in zip(excitatory.steps, self.weights[self.excitatory], strict=True):
+            self.weight_sums += weight * inside[down + i :, right + j :][:rows, :columns]
+
+        self.inhibitory = inhibitory.steps[1:] @ [width, 1]  # the offsets of a neuron's rivals
+        inhibitions = layer.inhibition * np.arange(len(inhibitory.steps))
+        self.silencing = int((inhibitions < layer.top_k).sum())  # so many stronger ones silence it
+
+        size = 2 * margin + rows * width + TILE
+        self.starts = margin + width * np.arange(rows)  # where each row starts in a padded copy
+        self.scores = np.zeros(size, np.float32)
+        self.totals = np.zeros(size, np.float32)  # the weighted sums of the scores
+        self.strengths = np.full(size, -np.inf, np.float32)
+        self.ranks = np.zeros(size, np.int32)
 
 
 def _within(connections: geometry.LateralKernel, shape: tuple[int, int]) -> geometry.LateralKernel:

@@ -3,11 +3,12 @@
 import numpy as np
 
 from .compiler import kernel
-from .inhibition import quantise
+from .drive import quantise
+from .extras import extra
 from .lateral import Lateral
 from .places import at_place
 from .vectors import TILE, copy, weighted_sum_of
-from .workspace import Workspace, extra
+from .workspace import Workspace
 
 _convolve = weighted_sum_of(TILE, stride=1, fused=False)
 
@@ -66,8 +67,8 @@ def _beats(rival: np.float32, own: np.float32, offset: int) -> np.bool_:
     return rival >= own if offset < 0 else rival > own
 
 
-@extra
-def excite(work: Workspace, place: int, _: int) -> int:
+@extra("has_excitation")
+def excite(work: Workspace, place: int) -> None:
     """Set `values` to the weighted mean of the scores around each neuron."""
     layer, lateral = work.settings, work.lateral
     _excite(lateral, work.scores[place])
@@ -75,11 +76,10 @@ def excite(work: Workspace, place: int, _: int) -> int:
         totals, means = lateral.totals[lateral.starts[row] :], work.values[row * layer.columns :]
         for i in range(layer.columns):
             means[i] = totals[i] / lateral.weight_sums[row, i]
-    return 0
 
 
-@extra
-def rank_locally(work: Workspace, place: int, _: int) -> int:
+@extra("has_reach")
+def rank_locally(work: Workspace, place: int) -> int:
     """Rank each neuron among those within its reach, by the mean of the scores around it.
 
     Fills the place's `firers` and `ranks`, and returns how many neurons fire.

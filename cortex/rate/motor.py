@@ -20,24 +20,19 @@ def vote(work: Workspace, votes: np.ndarray) -> None:
             if not layer.in_columns:
                 # The second term lets a neuron be heard even if it only ties with a silenced one.
                 strength = max(strength_of(work, j) - work.now.floor, 0.0) + 1e-6 * strength
-            _cast_vote(work.sheet.motor[j], strength, layer.motor, work.cortex.groups, votes)
+            _cast_vote(work.sheet.motor[j], strength, work.groups, votes)
 
 
 @kernel
 def teach_motor(work: Workspace) -> None:
     """Associate each neuron that fires with the lesson, or faintly with the agent's own answer."""
-    layer, cortex = work.settings, work.cortex
-    lesson, practice = (
-        cortex.activity[layer.motor :],
-        cortex.practice[layer.motor - cortex.groups[0] :],
-    )
     for i in range(_count_voters(work)):
-        j = i if layer.in_columns else work.firers[0, i]
+        j = i if work.settings.in_columns else work.firers[0, i]
         firing = float(work.firing[j])
         if firing > 0:
-            associate(work.sheet.motor[j], firing, lesson)
+            associate(work.sheet.motor[j], firing, work.lesson)
             if work.now.plastic:
-                associate(work.sheet.motor[j], firing * PRACTICE_WEIGHT, practice)
+                associate(work.sheet.motor[j], firing * PRACTICE_WEIGHT, work.practice)
 
 
 @kernel
@@ -51,26 +46,18 @@ def _count_voters(work: Workspace) -> int:
 def feeds(work: Workspace, place: int, n: int) -> bool:
     """Return whether a feature's weights at a place feed the n-th of its neurons or pools."""
     layer, down, across = work.settings, work.columns.down, work.columns.across
-    if layer.shared or not work.extras.pool:
+    if layer.shared or not layer.pooled:
         return layer.shared or n == place
     row, column = divmod(place, across.shape[1])
     return down[n // len(across), row] > 0 and across[n % len(across), column] > 0
 
 
 @kernel
-def _cast_vote(
-    motor_weights: np.ndarray, strength: float, first: int, groups: np.ndarray, votes: np.ndarray
-) -> None:
-    """Split one neuron's vote over each motor group that it serves, in proportion to its weights.
-
-    The weights are to the motor neurons from `first` on. `first` and the bounds in `groups` are
-    indices into the activity, whereas `votes` starts at the first motor neuron.
-    """
+def _cast_vote(motor: np.ndarray, strength: float, groups: np.ndarray, votes: np.ndarray) -> None:
+    """Split a neuron's vote over each of the `groups`, in proportion to its `motor` weights."""
     for g in range(len(groups) - 1):
-        if not first <= groups[g] < first + len(motor_weights):
-            continue
-        weights = motor_weights[groups[g] - first : groups[g + 1] - first]
-        group_votes, total = votes[groups[g] - groups[0] :], 0.0
+        weights = motor[groups[g] - groups[0] : groups[g + 1] - groups[0]]
+        group_votes, total = votes[groups[g] :], 0.0
         for weight in weights:
             total += weight
         if total > 0:
@@ -91,10 +78,9 @@ def impose(cortex: Cortex, teacher: np.ndarray, votes: np.ndarray, start: bool, 
 
     A group that is left silent gets the agent's own answer as its `practice`.
     """
-    groups, held = cortex.groups, cortex.held
-    imposed = cortex.activity[groups[0] :]
+    groups, held, imposed = cortex.groups, cortex.held, cortex.motor
     for g in range(len(groups) - 1):
-        first, stop = groups[g] - groups[0], groups[g + 1] - groups[0]
+        first, stop = groups[g], groups[g + 1]
         taught = positive_argmax(teacher[first:stop]) >= 0
         answer = first + positive_argmax(votes[first:stop])  # outside the group if it has no votes
         for m in range(first, stop):

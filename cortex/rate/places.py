@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .compiler import call, inlined, kernel
+from .compiler import inlined, kernel
 from .workspace import Workspace
 
 
@@ -73,9 +73,3 @@ def _gather(values: np.ndarray, place: int, scratch: np.ndarray) -> bool:
     for f in range(len(scratch)):
         scratch[f] = values[np.uint64(f * places + place)]
     return True
-
-
-@kernel
-def run_extra(work: Workspace, address: int, first: int, second: int) -> int:
-    """Run one of the layer's `Extras` that takes its workspace and two numbers."""
-    return call(address, work, np.int64(first), np.int64(second))

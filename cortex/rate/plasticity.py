@@ -11,8 +11,10 @@ from .compiler import kernel
 from .drive import is_driven, response
 from .inhibition import rank_factor
 from .motor import associate, feeds
-from .places import cell_of, has_input, input_of, place_has_input, row_of, run_extra, window_of
+from .places import cell_of, has_input, input_of, place_has_input, row_of, window_of
+from .products import read_window
 from .programs import execute
+from .recycling import recycle
 from .rule import (
     AGE,
     FIRING,
@@ -51,12 +53,12 @@ def grow_or_learn(work: Workspace, taught: bool, keep_skills: bool) -> bool:
             taken += 1
         for turn in range(first_turn, taken if layer.shared else int(place_has_input(work, place))):
             if layer.in_columns:
-                run_extra(work, work.extras.read_column, place, 0)
+                read_window(work, place)
             born, newborn = work.born[0 if layer.shared else place], -1
             if born < layer.features:
                 newborn = work.sheet.birth_order[born]
-            elif work.extras.recycle and work.now.plastic and taught:
-                newborn = run_extra(work, work.extras.recycle, place, 0)
+            elif layer.recycle and work.now.plastic and taught:
+                newborn = recycle(work, place)
             if newborn < 0 and work.now.plastic:
                 _learn(work, place, turn, keep_skills)
             elif newborn >= 0 and (taught or not layer.taught_births):
@@ -72,7 +74,7 @@ def _give_birth(work: Workspace, place: int, f: int) -> None:
     s = 0 if layer.shared else place
     recycled = work.born[s] == layer.features
     work.born[s] += not recycled
-    work.cortex.grown[layer.number] |= work.born[s] == layer.features
+    work.now.grown |= work.born[s] == layer.features
     sheet.ages[row], sheet.wins[row] = 1, 0
     for k in range(len(sheet.variables)):
         sheet.variables[k, row] = work.rule.at_birth[k]
@@ -87,7 +89,7 @@ def _give_birth(work: Workspace, place: int, f: int) -> None:
         for n in range(neurons):
             if feeds(work, place, n):
                 clear(sheet.motor[f * neurons + n])
-                associate(sheet.motor[f * neurons + n], 1.0, work.cortex.activity[layer.motor :])
+                associate(sheet.motor[f * neurons + n], 1.0, work.lesson)
 
 
 @kernel

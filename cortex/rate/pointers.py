@@ -1,14 +1,15 @@
-"""Passing a named tuple of arrays to compiled code as a single pointer.
+"""Passing an object that holds arrays to compiled code as a single pointer.
 
 Numba passes a tuple by value, as seven or more words for each array. For a workspace of fifty
 arrays that makes every call slow to compile and slow to run. So `pack` writes down where the arrays
 are, and compiled code reads ``work.drives`` from that description only where it uses the array.
 
 A field may also be a number, which the compiler knows never changes; a NumPy record, for numbers
-that do change; or another such tuple.
+that do change; another such object or a named tuple; or a list of those.
 """
 
-from typing import Any, get_type_hints
+import operator
+from typing import Any
 
 import numba
 import numpy as np
@@ -21,67 +22,67 @@ from numba.extending import (
     models,
     register_model,
 )
+from numba.np.numpy_support import as_dtype
 
 from .compiler import in_llvm
 
 _WORD = ir.IntType(64)
 
 
-_NUMBERS = {bool: types.boolean, int: types.int64, float: types.float64}
-
-
 class PointerType(types.Type):
-    """The Numba type of a pointer to any packed named tuple that is like the `example`."""
+    """The Numba type of a pointer to any packed object whose fields are like the `example`'s."""
 
     def __init__(self, example: Any) -> None:
         self.fields: dict[str, tuple[Any, int]] = {}
         """Each field's type, and its offset in words."""
         self.words = 0
-        declared = get_type_hints(type(example))
-        for name, value in zip(example._fields, example, strict=True):
-            if isinstance(value, tuple):
-                words = (field := PointerType(value)).words
+        values = example._asdict() if hasattr(example, "_asdict") else vars(example)
+        for name, value in values.items():
+            if isinstance(value, list):
+                field, words = types.Array(PointerType(value[0]), 1, "C"), 3
+            elif isinstance(value, np.ndarray | np.void | int | float):
+                field, words = numba.typeof(value), 1 + 2 * np.ndim(value)
             else:
-                field = _NUMBERS.get(declared[name]) or numba.typeof(value)
-                words = 1 + 2 * np.ndim(value)
+                words = (field := PointerType(value)).words
             self.fields[name] = field, self.words
             self.words += words
-        self._example = example
         super().__init__(f"{type(example).__module__}.{type(example).__name__}*")
 
-    def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_example": None}
+    def pack(self, item: Any, kept: list[np.ndarray]) -> int:
+        """Write down each number of `item`, and where each array is. Return the address of that.
 
-    def pack(self, item: tuple[Any, ...]) -> np.ndarray:
-        """Return each number of `item`, and the address, shape and strides of each array, as int64.
-
-        The caller must keep both `item` and the result alive while compiled code uses them.
+        What is written is added to `kept`. The caller must keep that list alive, and `item` with
+        the same fields, while compiled code uses the address.
         """
-        return np.array(self._describe(item), np.int64)
+        kept.append(np.array(self._describe(item, kept), np.int64))
+        return kept[-1].ctypes.data
 
-    def _describe(self, item: tuple[Any, ...]) -> list[int]:
+    def _describe(self, item: Any, kept: list[np.ndarray]) -> list[int]:
         words = []
-        for (field, _), value, like in zip(self.fields.values(), item, self._example, strict=True):
-            if isinstance(field, types.Array):
-                if not (
-                    value.flags.carray and (value.dtype, value.ndim) == (like.dtype, like.ndim)
-                ):
+        for name, (field, _) in self.fields.items():
+            value = getattr(item, name)
+            if isinstance(value, list):
+                kept.append(np.array([field.dtype.pack(each, kept) for each in value], np.int64))
+                words += [kept[-1].ctypes.data, len(value), kept[-1].itemsize]
+            elif isinstance(field, types.Array):
+                is_alike = value.dtype == as_dtype(field.dtype) and value.ndim == field.ndim
+                if not (is_alike and value.flags.carray):
                     raise TypeError(
                         "the rate engine needs writable, C-contiguous arrays of its own dtypes"
                     )
                 words += [value.ctypes.data, *value.shape, *value.strides]
             elif isinstance(field, PointerType):
-                words += field._describe(value)
+                words += field._describe(value, kept)
             elif isinstance(field, types.Record):
                 words.append(value.base.ctypes.data)
+            elif isinstance(field, types.Float):
+                words.append(np.float64(value).view(np.int64))
             else:
-                words.append(
-                    np.float64(value).view(np.int64) if field == types.float64 else int(value)
-                )
+                words.append(operator.index(value))
         return words
 
     def caster(self) -> Any:
-        """Return a compiled function that turns the address of a packed tuple into a pointer."""
+        """Return a compiled function that turns the address of a packed object into a pointer."""
         return in_llvm(self)(lambda builder, address: builder.inttoptr(address, _WORD.as_pointer()))
 
 

@@ -1,14 +1,14 @@
-"""A flat sheet's products v·y, and the scales of any layer's windows."""
+"""Reading any layer's windows on its input, and a flat sheet's products v·y."""
 
 import math
 
 import numpy as np
 
-from ..engine import BLANK_LENGTH
+from ..engine import BLANK_LENGTH, UNIFORM_WINDOW_SHARE
 from .compiler import kernel
 from .connections import Connection
 from .integer_products import estimate_frame
-from .vectors import clear, copy, dot
+from .vectors import clear, copy, dot, total
 from .workspace import Workspace
 
 
@@ -16,13 +16,14 @@ from .workspace import Workspace
 def multiply(work: Workspace) -> None:
     """Read the input y, and compute or estimate every v·y, unless look-ahead has done so."""
     layer, weights = work.settings, work.sheet.weights
-    _read_windows(work)
+    for window in range(len(work.taps)):
+        read_window(work, window)
     work.now.inputs_read += 1
     products = work.products[work.now.row]
     if work.now.ahead:
         for j in work.outdated[: work.now.outdated]:
             products[j] = dot(weights[j], work.windows[0])
-    elif work.extras.apply_gate:
+    elif layer.has_gate:
         return
     elif layer.exact:
         for j in range(len(products)):
@@ -46,7 +47,7 @@ def input_scale(connection: Connection, scale: float) -> float:
 
 
 @kernel
-def set_scales(work: Workspace, window: int, length: np.float32) -> None:
+def _set_scales(work: Workspace, window: int, length: np.float32) -> None:
     """Note the length of a window's y, or 0 if it is blank, and the scales that follow."""
     layer, scale = work.settings, 1 / np.float64(length) if length > 0 else 0.0
     if layer.paper:
@@ -60,18 +61,22 @@ def set_scales(work: Workspace, window: int, length: np.float32) -> None:
 
 
 @kernel
-def _read_windows(work: Workspace) -> None:
-    """Copy each window's input out of the activity, and set its scales."""
-    source = work.cortex.activity[work.settings.source :]
-    for window in range(len(work.taps)):
-        y, taps = work.windows[window], work.taps[window]
-        if len(y) == taps[-1] + 1:
-            copy(source[: len(y)], y)
-        else:
-            for i in range(len(y)):
-                y[i] = source[taps[i]]
-        length = np.float32(math.sqrt(dot(y, y)))
-        set_scales(work, window, length if length > BLANK_LENGTH else np.float32(0))
+def read_window(work: Workspace, window: int) -> None:
+    """Copy a window's y out of the input, and set its scales. Columns take it in hand."""
+    layer, source, taps = work.settings, work.input.signal, work.taps[window]
+    y = work.windows[0 if layer.in_columns else window]
+    if len(y) == taps[-1] + 1:
+        copy(source[: len(y)], y)
+    else:
+        for i in range(len(y)):
+            y[i] = source[taps[i]]
+    faintest, length = BLANK_LENGTH, math.sqrt(dot(y, y))
+    if layer.zero_mean and length > BLANK_LENGTH:
+        mean = total(y) / np.float32(len(y))
+        for i in range(len(y)):
+            y[i] -= mean
+        faintest, length = max(BLANK_LENGTH, UNIFORM_WINDOW_SHARE * length), math.sqrt(dot(y, y))
+    _set_scales(work, window, np.float32(length if length > faintest else 0))
 
 
 @kernel

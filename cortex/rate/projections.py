@@ -4,27 +4,27 @@ import numpy as np
 
 from .compiler import kernel
 from .connections import Connection
-from .places import run_extra
+from .fan_out import fan_out
 from .products import input_scale
 from .vectors import clear, inverse_length, positive_argmax
-from .workspace import Workspace, connection_at
+from .windows import project_windows
+from .workspace import Cortex, Workspace
 
 
 @kernel
-def sum_terms(work: Workspace, t: int) -> None:
+def sum_terms(cortex: Cortex, work: Workspace, t: int) -> None:
     """Set `terms`, and the weight that is left for the bottom-up term, if anything adds."""
     layer = work.settings
     work.now.has_terms = False
     if layer.excitable:
         clear(work.excited)
-    if work.extras.fan_out and work.now.imposed and has_lesson(work):
+    if layer.has_fan_out and work.now.imposed and has_lesson(work):
         begin_terms(work)
-        run_extra(work, work.extras.fan_out, 0, 0)
-    for index in range(len(work.projections)):
-        connection = connection_at(work.projections[index])
+        fan_out(cortex, work)
+    for connection in work.projections:
         connection.active[0] = False
         if not (connection.settling or (connection.taught and not work.now.imposed)):
-            project(work, index, False)
+            project(connection, False)
         if connection.active[0]:
             _add_terms(work, connection)
     if len(work.noise):
@@ -37,8 +37,7 @@ def sum_terms(work: Workspace, t: int) -> None:
 @kernel
 def has_lesson(work: Workspace) -> bool:
     """Return whether anything is imposed on the motor neurons that the layer serves."""
-    layer = work.settings
-    return positive_argmax(work.cortex.activity[layer.motor : layer.motor_stop]) >= 0
+    return positive_argmax(work.lesson) >= 0
 
 
 @kernel
@@ -52,16 +51,14 @@ def begin_terms(work: Workspace) -> None:
 
 
 @kernel
-def project(work: Workspace, index: int, terms_only: bool) -> None:
+def project(connection: Connection, terms_only: bool) -> None:
     """Find a projection's `terms`, the `lengths` of its input, and whether it is `active`.
 
     With `terms_only`, the last two may be left out.
     """
-    connection = connection_at(work.projections[index])
     signal, terms = connection.signal, connection.terms
-    if len(connection.taps):
-        run_extra(work, work.extras.project_windows, index, terms_only)
-        return
+    if connection.windowed:
+        return project_windows(connection, terms_only)
     scale = 0.0 if connection.top_down and positive_argmax(signal) < 0 else inverse_length(signal)
     connection.active[0], connection.lengths[0] = scale > 0, 1 / scale if scale > 0 else 0.0
     if connection.product:
@@ -85,7 +82,7 @@ def _add_terms(work: Workspace, connection: Connection) -> None:
     """
     terms, weights, gains = work.terms, work.bottom_up_weights, connection.gains
     taken = max(connection.weight, 0.0) if connection.top_down and not work.settings.paper else 0.0
-    windowed, cells_per_row = len(connection.taps) > 0, len(terms) // len(gains)
+    windowed, cells_per_row = connection.windowed, len(terms) // len(gains)
     if not (work.now.has_terms or windowed or cells_per_row > 1):  # the usual case, made quick
         work.now.has_terms, left = True, np.float32(max(1 - taken, 0))
         for i in range(len(terms)):

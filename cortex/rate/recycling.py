@@ -1,14 +1,15 @@
 """Recycling: the youngest neuron of the largest class is born again into a class that is short."""
 
 from .compiler import kernel
+from .extras import extra
 from .motor import associate, feeds
 from .places import row_of
 from .vectors import clear, positive_argmax
-from .workspace import Workspace, extra
+from .workspace import Workspace
 
 
-@extra
-def recycle(work: Workspace, place: int, _: int) -> int:
+@extra("recycle")
+def recycle(work: Workspace, place: int) -> int:
     """Return the youngest neuron of the largest class if the taught class is too small, or else -1.
 
     A class is too small if it has fewer neurons than an even split would give it.
@@ -19,7 +20,7 @@ def recycle(work: Workspace, place: int, _: int) -> int:
         classes[f] = _class_of(work, place, f)
         if classes[f] >= 0:
             sizes[classes[f]] += 1
-    taught = positive_argmax(work.cortex.activity[layer.motor : layer.motor_stop])
+    taught = positive_argmax(work.lesson)
     largest, known, members = positive_argmax(sizes), 0, 0.0
     for m in range(len(sizes)):
         known += sizes[m] > 0 or m == taught

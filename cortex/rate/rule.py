@@ -1,7 +1,5 @@
 """A layer's rules as the compiled loops take them, and the registers of a sheet's neurons."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from .. import draws
@@ -9,7 +7,7 @@ from ..layer import Layer
 from ..rules.arithmetic import OF_LAYER, OF_NEURON, STATE
 from ..rules.translator import draws_of
 from .compiler import kernel
-from .programs import Compiled, compile_program
+from .programs import compile_program
 
 Z, SHARE, AGE, FIRING, WON, INPUT_STRENGTH, INPUT_DENSITY, VARIABLES = range(len(OF_NEURON) + 1)
 """The rows of the registers. The variables follow one another, and then come the random numbers."""
@@ -20,35 +18,21 @@ FRAME, PLASTIC, GAIN = range(len(OF_LAYER))
 stir, uniform = kernel(draws.stir), kernel(draws.uniform)
 
 
-class CompiledRule(NamedTuple):
+class CompiledRule:
     """A layer's `Arithmetic` and schedule. Its neurons' programs share one array of registers."""
 
-    each_frame: Compiled
-    learn: Compiled
-    registers: np.ndarray  # (rows, a lane for each neuron of a sheet)
-    means: np.ndarray  # (4, neurons) scratch for shared features' activity
-    draws: np.ndarray  # (2,) how many random numbers each of those programs takes
-    key: np.ndarray  # (1,) see `draws.layer_key`
-    at_birth: np.ndarray  # each variable's first value
-    schedule: np.ndarray  # (points, 2): see `Layer.schedule`
-
-    @classmethod
-    def of(cls, layer: Layer, key: np.ndarray) -> "CompiledRule":
-        """Compile the layer's statements `each_frame` and `learn`."""
+    def __init__(self, layer: Layer, key: np.ndarray) -> None:
         arithmetic, rows = layer.arithmetic, register_rows(layer)
         programs = arithmetic.each_frame, arithmetic.learn
-        each_frame, learn = (compile_program(each, rows, OF_LAYER, float) for each in programs)
-        return cls(
-            each_frame,
-            learn,
-            # Rows that lie a power of two apart would drive each other out of the cache.
-            np.zeros((len(rows), layer.size + 8)),
-            np.zeros((4, layer.size * layer.shared)),
-            np.array([len(draws_of(each.inputs)) for each in programs]),
-            key,
-            np.array(list(arithmetic.variables.values()), float),
-            np.array(layer.schedule, float).reshape(-1, 2),
-        )
+        self.each_frame, self.learn = (compile_program(p, rows, OF_LAYER, float) for p in programs)
+        self.draws = np.array([len(draws_of(p.inputs)) for p in programs])  # their random numbers
+        self.key = key  # (1,) see `draws.layer_key`
+        # (rows, a lane for each neuron of a sheet)
+        # Rows that lie a power of two apart would drive each other out of the cache.
+        self.registers = np.zeros((len(rows), layer.size + 8))
+        self.means = np.zeros((4, layer.size * layer.shared))  # of shared features' activity
+        self.at_birth = np.array(list(arithmetic.variables.values()), float)  # of each variable
+        self.schedule = np.array(layer.schedule, float).reshape(-1, 2)
 
 
 def register_rows(layer: Layer) -> dict[str, int]:

@@ -4,13 +4,14 @@ import numpy as np
 
 from ..runaway import RUNAWAY_LIMIT
 from .compiler import kernel
+from .extras import extra
 from .places import cell_of, row_of
 from .projections import project
-from .workspace import Workspace, connection_at, extra
+from .workspace import Workspace
 
 
-@extra
-def settle(work: Workspace, _: int, __: int) -> int:
+@extra("settle")
+def settle(work: Workspace) -> None:
     """From silence, take `Layer.settle` steps. Then list the neurons that fire."""
     layer, firing, totals = work.settings, work.cell_firing, work.settling
     for step in range(layer.settle if work.now.has_input else 0):
@@ -30,20 +31,18 @@ def settle(work: Workspace, _: int, __: int) -> int:
     _add_lateral_terms(work, False)  # so that they can learn from the settled firing
     for place in range(layer.places):
         _list_firers(work, place)
-    return 0
 
 
 @kernel
 def _add_lateral_terms(work: Workspace, terms_only: bool) -> None:
     totals = work.settling
-    for index in range(len(work.projections)):
-        connection = connection_at(work.projections[index])
+    for connection in work.projections:
         terms = connection.terms
         if not connection.settling or (
             connection.fixed and connection.has_first_weights and not terms_only
         ):
             continue
-        project(work, index, terms_only)
+        project(connection, terms_only)
         cells_per_term = len(totals) // len(terms)
         if cells_per_term == 1:  # the same, but compiled to vector instructions
             for cell in range(len(totals)):

@@ -3,26 +3,32 @@
 import numpy as np
 
 from ..runaway import RUNAWAY_LIMIT
+from .columns.pooling import pool, record_pools
+from .columns.products import multiply_column
+from .columns.whitening import learn_components, measure_components, whiten
 from .compiler import kernel
 from .drive import compute_drives, find_responses
+from .each_frame import each_frame
 from .inhibition import inhibit, silence, strongest
 from .motor import teach_motor
-from .places import cell_of, place_has_input, run_extra
+from .places import cell_of, place_has_input
 from .plasticity import grow_or_learn
 from .products import multiply
 from .projections import has_lesson, sum_terms
+from .settling import settle
+from .synapses import apply_gate
 from .vectors import clear, copy, positive_argmax
 from .weights import normalise_inputs, normalise_projection
-from .workspace import Workspace
+from .workspace import Cortex, Workspace
 
 
 @kernel
 def refresh(work: Workspace) -> bool:
     """Recompute what follows from the sheet's arrays if it is stale; return whether it ran away."""
-    layer, sheet, grown = work.settings, work.sheet, work.cortex.grown
+    layer, sheet = work.settings, work.sheet
     if not work.now.stale:
         return work.now.runaway
-    work.now.stale = work.now.runaway = grown[layer.number] = False
+    work.now.stale = work.now.runaway = work.now.grown = False
     for k in range(len(sheet.variables)):
         for value in sheet.variables[k]:
             work.now.runaway |= not abs(value) < RUNAWAY_LIMIT
@@ -32,12 +38,12 @@ def refresh(work: Workspace) -> bool:
             work.indices[f] = f
             work.born[s] += sheet.ages[f * layer.sets + s] != 0
         normalise_inputs(work, s, work.indices)
-        grown[layer.number] |= work.born[s] == layer.features
-    for index in range(len(work.projections)):
+        work.now.grown |= work.born[s] == layer.features
+    for projection in work.projections:
         for row in range(len(sheet.ages)):
-            normalise_projection(work, index, np.uint64(row))
-    if work.extras.update_components:
-        run_extra(work, work.extras.update_components, False, 0)
+            normalise_projection(work, projection, np.uint64(row))
+    if layer.whitened:
+        measure_components(work)
     return work.now.runaway
 
 
@@ -50,7 +56,7 @@ def begin_episode(work: Workspace) -> None:
 
 
 @kernel
-def compete(work: Workspace, imposed: bool, t: int) -> int:
+def compete(cortex: Cortex, work: Workspace, imposed: bool, t: int) -> int:
     """Run one competition of frame t, and return the strongest neuron or -1.
 
     The first gives the agent's own answer. Later ones follow an `imposed` action.
@@ -58,7 +64,7 @@ def compete(work: Workspace, imposed: bool, t: int) -> int:
     layer = work.settings
     if not (imposed and layer.ignores_teacher):
         work.now.imposed, work.now.has_input = imposed, False
-        sum_terms(work, t)
+        sum_terms(cortex, work, t)
         silence(work)
         has_new_input = not imposed or layer.below >= 0 or layer.in_columns
         if has_new_input and not layer.in_columns:
@@ -66,11 +72,11 @@ def compete(work: Workspace, imposed: bool, t: int) -> int:
         for place in range(layer.places):
             _compete_at(work, place, has_new_input)
         if layer.settle:
-            run_extra(work, work.extras.settle, 0, 0)
-        if work.extras.pool:
-            run_extra(work, work.extras.pool, 0, 0)
-        if work.extras.whiten:
-            run_extra(work, work.extras.whiten, 0, 0)
+            settle(work)
+        if layer.pooled:
+            pool(work)
+        if layer.whitened:
+            whiten(work)
     return positive_argmax(work.firing) if layer.in_columns else strongest(work)
 
 
@@ -78,9 +84,9 @@ def compete(work: Workspace, imposed: bool, t: int) -> int:
 def _compete_at(work: Workspace, place: int, has_new_input: bool) -> None:
     layer = work.settings
     if layer.in_columns:
-        run_extra(work, work.extras.multiply_column, place, 0)
-    if work.extras.apply_gate and has_new_input:
-        run_extra(work, work.extras.apply_gate, place, 0)
+        multiply_column(work, place)
+    if layer.has_gate and has_new_input:
+        apply_gate(work, place)
     has_input = place_has_input(work, place)
     work.now.has_input |= has_input
     if has_input or layer.trace or layer.settle:
@@ -95,14 +101,10 @@ def _compete_at(work: Workspace, place: int, has_new_input: bool) -> None:
 def record(work: Workspace, drives: np.ndarray, firing: np.ndarray) -> None:
     """Write each neuron's response before and after inhibition into its place in a record."""
     layer = work.settings
-    if work.extras.record_pools:  # It leaves the pooled responses where the firing was.
-        copy(work.firing, firing[layer.record_start :])
-        run_extra(work, work.extras.record_pools, 0, 0)
-        copy(work.firing, drives[layer.record_start :])
-        copy(firing[layer.record_start : layer.record_start + len(work.firing)], work.firing)
-        return
     copy(work.firing, firing[layer.record_start :])
     own = drives[layer.record_start :]
+    if layer.pooled:
+        return record_pools(work, own)
     for place in range(layer.places):
         find_responses(work, place, work.values)
         for f, z in enumerate(work.values):
@@ -110,29 +112,29 @@ def record(work: Workspace, drives: np.ndarray, firing: np.ndarray) -> None:
 
 
 @kernel
-def develop(work: Workspace, frame: int, keep_skills: bool) -> None:
+def develop(cortex: Cortex, work: Workspace, frame: int, keep_skills: bool) -> None:
     """Give birth or learn, once the layer below has grown. Then run the rule's `each_frame`."""
-    layer, grown, taught = work.settings, work.cortex.grown, has_lesson(work)
+    layer, grown, taught = work.settings, work.now.grown, has_lesson(work)
     work.now.frame = frame
-    waits_for_below = layer.below >= 0 and not grown[layer.below]
-    waits_for_lesson = layer.taught_births and not (grown[layer.number] or taught)
+    waits_for_below = layer.below >= 0 and not cortex.layers[layer.below].now.grown
+    waits_for_lesson = layer.taught_births and not (grown or taught)
     if work.now.has_input and not (waits_for_below or waits_for_lesson):
-        if work.extras.update_components and work.now.plastic and grown[layer.number]:
-            run_extra(work, work.extras.update_components, True, 0)
+        if layer.whitened and work.now.plastic and grown:
+            learn_components(work)
         births = grow_or_learn(work, taught, keep_skills and layer.votes and not taught)
         if layer.votes and (layer.in_columns or not births):
             teach_motor(work)
         if len(work.sheet.clock):
             work.sheet.clock[0] += work.now.plastic
-    if work.extras.each_frame:
-        run_extra(work, work.extras.each_frame, 0, 0)
+    if layer.has_each_frame:
+        each_frame(work)
 
 
 @kernel
 def remember(work: Workspace) -> bool:
     """Keep the firing that projections carry into the next frame. Return if the layer ran away."""
-    layer, last = work.settings, work.sheet.last_firing
-    copy(work.cortex.activity[layer.start : layer.start + len(last)], last)
+    last = work.sheet.last_firing
+    copy(work.output[: len(last)], last)
     for value in last:
         work.now.runaway |= not value * value < RUNAWAY_LIMIT
     return work.now.runaway

@@ -3,28 +3,30 @@
 import math
 
 import numpy as np
-from numba import float32, float64, int64
 
 from ..engine import BLANK_LENGTH
 from ..runaway import RUNAWAY_LIMIT
-from .compiler import callback, kernel, reduction
+from .compiler import kernel, reduction
 from .connections import SYNAPSE_VARIABLES, Connection, W, X
+from .extras import extra
 from .places import input_of, row_of, window_of
 from .programs import execute
 from .rule import stir, stream_key, uniform
 from .vectors import copy
-from .workspace import POINTERS, Workspace, connection_at, extra
+from .workspace import Workspace
 
 
-@callback(POINTERS[Workspace], int64, int64, int64, int64, float32[::1], float64)
+@extra("has_synapse")
 def update_synapses(
-    work: Workspace, index: int, row: int, lane: int, turn: int, y: np.ndarray, scale: float
-) -> int:
-    """Run the statements for one neuron, whose results of `learn` are in that lane.
-
-    They run on the projection of that index, or with -1 on the input, and x is `scale` times `y`.
-    """
-    connection = work.input if index < 0 else connection_at(work.projections[index])
+    work: Workspace,
+    connection: Connection,
+    row: int,
+    lane: int,
+    turn: int,
+    y: np.ndarray,
+    scale: float,
+) -> None:
+    """Run the statements for one neuron, whose results of `learn` are in that lane. x = scale·y."""
     registers, taps = connection.registers, connection.existing[: len(y)]
     for i, source in enumerate(connection.passed):
         connection.program.scalars[i] = work.rule.registers[source, lane]
@@ -52,7 +54,6 @@ def update_synapses(
         for i in range(len(values)):
             usable &= abs(values[i]) < np.float32(RUNAWAY_LIMIT)
         work.now.runaway |= not usable
-    return 0
 
 
 @kernel
@@ -84,8 +85,8 @@ def _draw(work: Workspace, connection: Connection, row: int, taps: np.ndarray) -
             numbers[i] = uniform(stir(key, np.uint64(taps[i])))
 
 
-@extra
-def apply_gate(work: Workspace, place: int, _: int) -> int:
+@extra("has_gate")
+def apply_gate(work: Workspace, place: int) -> None:
     """Replace a place's products by those that give the drive cos(f·v, f·y)."""
     layer, gates = work.settings, work.input.variables[work.settings.gate]
     for f in range(layer.features):
@@ -98,7 +99,6 @@ def apply_gate(work: Workspace, place: int, _: int) -> int:
             if min(weights, inputs) > BLANK_LENGTH**2:
                 cosine = product / math.sqrt(np.float64(weights) * inputs)
                 work.products[0, f] = cosine * work.lengths[row] * length
-    return 0
 
 
 @reduction

@@ -7,13 +7,16 @@ import numpy as np
 from ..engine import BLANK_LENGTH
 from ..geometry import MISSING
 from ..runaway import RUNAWAY_LIMIT
-from .compiler import call, kernel
+from .columns.products import copy_to_tiles
+from .compiler import kernel
 from .connections import Connection, weights_of
 from .lookahead import forget_estimates, note_change, update_estimates
-from .places import cell_of, input_of, row_of, run_extra, window_of
+from .places import cell_of, input_of, row_of, window_of
 from .products import input_scale
+from .synapses import update_synapses
 from .vectors import clear, dot
-from .workspace import Workspace, connection_at
+from .windows import copy_outgoing
+from .workspace import Workspace
 
 
 @kernel
@@ -30,15 +33,14 @@ def lay_weights(work: Workspace, place: int, f: int) -> None:
     work.indices[0] = f
     normalise_inputs(work, place, work.indices[:1])
     _reset_variables(work.input, row)
-    for index, address in enumerate(work.projections):
-        connection = connection_at(address)
+    for connection in work.projections:
         _reset_variables(connection, row)
         if not connection.has_first_weights:
             clear(weights_of(connection, row))
-            y, scale = _read_window(connection, cell_of(work, place, f))
+            y, scale = _read_synapses(connection, cell_of(work, place, f))
             scale = 1.0 * (scale > 0) if connection.top_down else scale
             _move_projection(connection, row, y, 0.0, scale)
-            normalise_projection(work, index, row)
+            normalise_projection(work, connection, row)
 
 
 @kernel
@@ -48,29 +50,31 @@ def move_weights(work: Workspace, place: int, learners: np.ndarray, turn: int) -
     for lane, f in enumerate(learners):
         scale = work.input_scales[window_of(work, place, f)]
         if scale > 0 and keep < 0:
-            _run_statements(work, -1, input_of(work, f), scale, row_of(work, place, f), lane, turn)
+            row, y = row_of(work, place, f), input_of(work, f)
+            update_synapses(work, work.input, row, lane, turn, y, scale)
             forget_estimates(work, f)
         elif scale > 0:
             _move_input(work, place, f, registers[keep, lane], registers[add, lane] * scale)
-    for index in range(len(work.projections)):
-        projection = connection_at(work.projections[index])
+    for projection in work.projections:
         if projection.active[0] and not projection.fixed:
             for lane, f in enumerate(learners):
-                _move_learner(work, index, place, f, lane, turn)
+                _move_learner(work, projection, place, f, lane, turn)
 
 
 @kernel
-def _move_learner(work: Workspace, index: int, place: int, f: int, lane: int, turn: int) -> None:
-    """Take one neuron's step in the projection of that index."""
-    connection, row = connection_at(work.projections[index]), row_of(work, place, f)
-    y, scale = _read_window(connection, cell_of(work, place, f))
+def _move_learner(
+    work: Workspace, connection: Connection, place: int, f: int, lane: int, turn: int
+) -> None:
+    """Take one neuron's step in a projection."""
+    row = row_of(work, place, f)
+    y, scale = _read_synapses(connection, cell_of(work, place, f))
     scale, registers = input_scale(connection, scale), work.rule.registers
     if scale > 0 and connection.keep < 0:
-        _run_statements(work, index, y, scale, row, lane, turn)
+        update_synapses(work, connection, row, lane, turn, y, scale)
     elif scale > 0:
         keep, add = registers[connection.keep, lane], registers[connection.add, lane]
         _move_projection(connection, row, y, keep, add * scale)
-    normalise_projection(work, index, row)
+    normalise_projection(work, connection, row)
 
 
 @kernel
@@ -95,18 +99,10 @@ def _move_projection(
 
 
 @kernel
-def _run_statements(
-    work: Workspace, index: int, y: np.ndarray, scale: float, row: np.uint64, lane: int, turn: int
-) -> None:
-    """Run the statements `synapse` on the projection of that index, or with -1 on the input."""
-    call(work.extras.update_synapses, work, index, np.int64(row), lane, turn, y, scale)
-
-
-@kernel
-def _read_window(connection: Connection, cell: np.uint64) -> tuple[np.ndarray, float]:
+def _read_synapses(connection: Connection, cell: np.uint64) -> tuple[np.ndarray, float]:
     """Return the input of a cell's `existing` synapses in a projection, and 1/|y| or 0."""
     y, length = connection.signal, connection.lengths[0]
-    if len(connection.taps):
+    if connection.windowed:
         count, length = 0, connection.lengths[cell]
         for tap, source in enumerate(connection.taps[connection.window_of[cell]]):
             if source != MISSING:
@@ -137,17 +133,16 @@ def normalise_inputs(work: Workspace, place: int, features: np.ndarray) -> None:
             gain *= math.sqrt(gain)  # Eq. 9
         work.lengths[row], work.gains[row] = length, gain > 0 if layer.product else gain
         if layer.in_columns:
-            run_extra(work, work.extras.copy_to_tiles, place, f)
+            copy_to_tiles(work, place, f)
         elif not layer.exact:
             note_change(work, f)
 
 
 @kernel
-def normalise_projection(work: Workspace, index: int, row: np.uint64) -> None:
+def normalise_projection(work: Workspace, connection: Connection, row: np.uint64) -> None:
     """Bring all that follows from a neuron's weights in a projection up to date."""
-    connection = connection_at(work.projections[index])
-    if len(connection.taps):
-        run_extra(work, work.extras.copy_outgoing, index, np.int64(row))
+    if connection.windowed:
+        copy_outgoing(connection, row)
     if connection.by_row:  # the same, but compiled to vector instructions
         square = dot(connection.weights[row], connection.weights[row])
     else:

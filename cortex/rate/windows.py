@@ -7,15 +7,14 @@ import numpy as np
 from ..engine import BLANK_LENGTH
 from .compiler import kernel
 from .connections import Connection
+from .extras import extra
 from .products import input_scale
 from .vectors import add_strip, clear
-from .workspace import Workspace, connection_at, extra
 
 
-@extra
-def project_windows(work: Workspace, index: int, terms_only: int) -> int:
+@extra("has_windowed_projection")
+def project_windows(connection: Connection, terms_only: bool) -> None:
     """As `projections.project`."""
-    connection = connection_at(work.projections[index])
     terms, lengths = connection.terms, connection.lengths
     is_linear = (
         connection.product and connection.input_gain > 0 and connection.input_limit == np.inf
@@ -24,7 +23,7 @@ def project_windows(work: Workspace, index: int, terms_only: int) -> int:
     if is_linear and terms_only:
         for cell in range(len(terms)):
             terms[cell] *= np.float32(connection.weight * connection.input_gain)
-        return 0
+        return
     _measure(connection)
     connection.active[0], cells_per_row = False, len(terms) // len(connection.gains)
     for cell in range(len(terms)):
@@ -33,19 +32,16 @@ def project_windows(work: Workspace, index: int, terms_only: int) -> int:
         if connection.product:
             scale = input_scale(connection, scale)
         terms[cell] *= connection.weight * scale * connection.gains[cell // cells_per_row]
-    return 0
 
 
-@extra
-def copy_outgoing(work: Workspace, index: int, row: int) -> int:
+@extra("has_windowed_projection")
+def copy_outgoing(connection: Connection, row: int) -> None:
     """Bring the `Outgoing` copy of a row of a projection's weights up to date."""
-    connection = connection_at(work.projections[index])
     copies, w = connection.outgoing.weights.flat, connection.weights[row]
     cells_per_row = len(connection.terms) // len(connection.gains)
     for slots in connection.outgoing.slots[row * cells_per_row : (row + 1) * cells_per_row]:
         for tap in range(len(slots)):
             copies[slots[tap]] = w[tap]
-    return 0
 
 
 @kernel

@@ -80,7 +80,7 @@ class ReferenceEngine:
         for layer in self.layers.values():
             if layer.wiring.votes:
                 weights = np.zeros((len(layer.firing), len(votes)))
-                weights[:, self.served_by(layer)] = layer.sheet.motor
+                weights[:, self.network.among_motor(layer.wiring.motor)] = layer.sheet.motor
                 for group in self.groups:
                     shares = weights[:, group] * inverse(weights[:, group].sum(axis=1))[:, None]
                     votes[group] += layer.vote @ shares
@@ -182,7 +182,7 @@ class ReferenceEngine:
         if layer.wiring.votes and newborn is not None:
             sheet.motor[newborn] = lesson
         elif layer.wiring.votes:
-            own = plastic * PRACTICE_WEIGHT * practice[self.served_by(layer)]
+            own = plastic * PRACTICE_WEIGHT * practice[self.network.among_motor(layer.wiring.motor)]
             sheet.motor[:] += np.outer(layer.firing, lesson + own)
         sheet.clock[:] += plastic
 
@@ -232,8 +232,3 @@ class ReferenceEngine:
     def activity_of(self, population: Population) -> np.ndarray:
         """Return a view of a population's part of the activity."""
         return self.activity[population.start : population.stop]
-
-    def served_by(self, layer: PlainLayer | PlainColumns) -> slice:
-        """Return the motor neurons that a layer serves, counted from the first motor neuron."""
-        motor, first = layer.wiring.motor, self.network.motor.start
-        return slice(motor.start - first, motor.stop - first)

@@ -34,7 +34,7 @@ class Circuit:
                 group, first, pathways = self._find_source(dendrite.connection)
                 pathways.append(projections.connect(self.builder, area, dendrite, group, first))
             if wiring.has_fan_out or wiring.layer.births == "taught":
-                motor, first = self.motor.neurons, wiring.motor.start - network.motor.start
+                motor, first = self.motor.neurons, network.among_motor(wiring.motor).start
                 self.from_motor.append(projections.detect_lesson(self.builder, area, motor, first))
             if wiring.votes:
                 self.readouts[name] = Readout(self.builder, network, area, self.motor.neurons)
@@ -46,7 +46,7 @@ class Circuit:
         """Return a connection's source as a group and its first neuron there, and its pathways."""
         source = connection.source
         if connection.timing == "taught":
-            return self.motor.neurons, source.start - self.network.motor.start, self.from_motor
+            return self.motor.neurons, self.network.among_motor(source).start, self.from_motor
         if source.start < self.network.retina.stop:
             return self.retina, source.start, self.from_retina
         sender = self.areas[source.name]

@@ -119,7 +119,7 @@ class Readout:
 
     def __init__(self, builder: Builder, network: Network, area: Area, motor: Group) -> None:
         served, size = area.wiring.motor, len(area.neurons)
-        columns = np.arange(served.size) + served.start - network.motor.start
+        columns = np.arange(network.motor.size)[network.among_motor(served)]
         groups = np.searchsorted(network.groups, columns, side="right")
         groups -= groups[0]
         terminals = builder.neurons(f"{area.name}_terminals", size * (groups[-1] + 1), "total : 1")

@@ -6,8 +6,9 @@ import numpy as np
 
 from ...engine import BLANK_LENGTH, LEAST_GAIN, SLOWEST_WHITENING
 from ..compiler import kernel
+from ..extras import extra
 from ..vectors import dot
-from ..workspace import Workspace, extra
+from ..workspace import Workspace
 
 
 @kernel
@@ -23,38 +24,32 @@ def _add(target: np.ndarray, factor: float, vector: np.ndarray) -> None:
         target[i] += np.float32(factor) * vector[i]
 
 
-@extra
-def whiten(work: Workspace, _: int, __: int) -> int:
+@extra("whitened")
+def whiten(work: Workspace) -> None:
     """Pass on the firing less its mean, with each component damped. Silence stays 0."""
-    output = work.cortex.activity[work.settings.start :]
-    firing, mean, weakest = work.firing, work.sheet.components[0], np.inf
+    firing, output, mean, weakest = work.firing, work.output, work.sheet.components[0], np.inf
     fires = dot(firing, firing) > 0
     for i in range(len(firing)):
         output[i] = firing[i] - mean[i] if fires else 0
     for variance in work.columns.variances:
         weakest = min(weakest, variance)
     if not weakest > 0:  # some component is not born yet
-        return 0
+        return
     for k in range(len(work.columns.variances)):
         v, variance = work.sheet.components[1 + k], work.columns.variances[k]
         gain = max(math.sqrt(weakest / variance), LEAST_GAIN)
         _add(output, (gain - 1) * dot(v, output) / variance**2, v)
-    return 0
 
 
-@extra
-def update_components(work: Workspace, learn: int, _: int) -> int:
-    """Let the components `learn` from the firing, or else only measure their variances."""
-    if learn:
-        _learn_components(work)
-    else:
-        for k in range(len(work.columns.variances)):
-            work.columns.variances[k] = _length(work.sheet.components[1 + k])
-    return 0
+@extra("whitened")
+def measure_components(work: Workspace) -> None:
+    """Find the components' variances, which are their lengths."""
+    for k in range(len(work.columns.variances)):
+        work.columns.variances[k] = _length(work.sheet.components[1 + k])
 
 
-@kernel
-def _learn_components(work: Workspace) -> None:
+@extra("whitened")
+def learn_components(work: Workspace) -> None:
     """Incremental PCA: each component learns from what those before it do not explain."""
     firing, mean, residual = work.firing, work.sheet.components[0], work.columns.residual
     if dot(firing, firing) == 0:
