@@ -74,12 +74,8 @@ def _compute_scores(work: Workspace, place: int, first: int, stop: int) -> None:
     for f in range(len(scores)):
         scores[f] = competing[f] / (np.float32(1) + abs(competing[f])) if squashed else competing[f]
     thresholds = work.sheet.thresholds[np.int64(row_of(work, place, first)) :]
-    if layer.homeostasis and layer.sets == 1:  # the same, but compiled to vector instructions
-        for f in range(len(scores)):
-            scores[f] -= thresholds[f]
-    elif layer.homeostasis:
-        for f in range(len(scores)):
-            scores[f] -= thresholds[f * layer.sets]
+    for f in range(len(scores) if layer.homeostasis else 0):
+        scores[f] -= thresholds[np.uint64(f * layer.sets)]
 
 
 @kernel

@@ -7,7 +7,7 @@ from ..runaway import RUNAWAY_LIMIT
 from .compiler import kernel
 from .drive import find_responses
 from .extras import extra
-from .places import row_of
+from .places import gather, row_of
 from .plasticity import input_strength, list_winners
 from .programs import execute
 from .rule import AGE, FIRING, FRAME, INPUT_STRENGTH, PLASTIC, VARIABLES, WON, Z, load_draws
@@ -19,45 +19,31 @@ from .workspace import Workspace
 def each_frame(work: Workspace) -> None:
     """Run them in each sheet or column. A shared feature has its mean activity over the places."""
     layer, rule, variables = work.settings, work.rule, work.sheet.variables
-    rule.each_frame.scalars[FRAME], rule.each_frame.scalars[PLASTIC] = (
-        work.now.frame,
-        work.now.plastic,
-    )
+    rule.each_frame.scalars[FRAME] = work.now.frame
+    rule.each_frame.scalars[PLASTIC] = work.now.plastic
     for s in range(layer.sets):
         if layer.shared:
             _load_mean_activity(work)
         else:
             _load_place(work, s)
-        _load(work.sheet.ages, s, layer.sets, rule.registers[AGE])
+        gather(work.sheet.ages, s, rule.registers[AGE, : layer.features])
         for k in range(len(variables)):
-            _load(variables[k], s, layer.sets, rule.registers[VARIABLES + k])
+            gather(variables[k], s, rule.registers[VARIABLES + k, : layer.features])
         for f in range(layer.features if rule.draws[EACH_FRAME] else 0):
             load_draws(rule, work.now.frame, EACH_FRAME, np.int64(row_of(work, s, f)), f)
         execute(rule.each_frame, rule.registers, layer.features)
         for k in range(len(variables)):
             values = rule.registers[VARIABLES + k, : layer.features]
-            work.now.runaway |= _store(values, s, layer.sets, variables[k])
+            work.now.runaway |= _store(values, s, variables[k])
 
 
 @kernel
-def _load(values: np.ndarray, place: int, places: int, lanes: np.ndarray) -> None:
-    """Copy one place's share of the values, which list each feature at every place."""
-    if places == 1:  # the same, but compiled to vector instructions
-        return copy(values, lanes)
-    for f in range(len(values) // places):
-        lanes[f] = values[f * places + place]
-
-
-@kernel
-def _store(lanes: np.ndarray, place: int, places: int, values: np.ndarray) -> bool:
-    """Undo `_load`, and return whether any value has run away."""
-    usable = True
+def _store(lanes: np.ndarray, place: int, values: np.ndarray) -> bool:
+    """Undo `gather`, and return whether any value has run away."""
+    places, usable = len(values) // len(lanes), True
     for f in range(len(lanes)):
+        values[np.uint64(f * places + place)] = lanes[f]
         usable &= abs(lanes[f]) < RUNAWAY_LIMIT
-    if places == 1:
-        copy(lanes, values)
-    for f in range(len(lanes) if places > 1 else 0):
-        values[f * places + place] = lanes[f]
     return not usable
 
 
@@ -65,9 +51,9 @@ def _store(lanes: np.ndarray, place: int, places: int, values: np.ndarray) -> bo
 def _load_place(work: Workspace, place: int) -> None:
     layer, registers, winners = work.settings, work.rule.registers, list_winners(work, place)
     find_responses(work, place, work.values)
-    copy(work.values[: layer.features], registers[Z])
-    copy(work.won[: layer.features], registers[WON])
-    _load(work.cell_firing[: layer.features * layer.places], place, layer.places, registers[FIRING])
+    copy(work.values, registers[Z])
+    copy(work.won, registers[WON])
+    gather(work.cell_firing, place, registers[FIRING, : layer.features])
     strengths = registers[INPUT_STRENGTH, : layer.features]
     if layer.windowed:
         for f in range(len(strengths)):

@@ -5,7 +5,7 @@ import numpy as np
 from .compiler import kernel
 from .extras import extra
 from .places import cell_of, row_of
-from .vectors import inverse_length
+from .vectors import clear, inverse, length
 from .workspace import Cortex, Workspace
 
 
@@ -15,15 +15,14 @@ def fan_out(cortex: Cortex, work: Workspace) -> None:
     layer = work.settings
     # Pools' terms are summed where their firing was, which this competition is about to replace.
     terms = work.firing if layer.pooled else work.terms
-    for i in range(len(terms)):
-        terms[i] = 0
+    clear(terms)
     if layer.above >= 0:
         _from_layer(cortex.layers[layer.above], layer.top_down, terms)
     else:
         for m, signal in enumerate(work.lesson):
             if signal != 0:
                 weights = work.sheet.motor[:, m]
-                strength = layer.top_down * signal * inverse_length(weights)
+                strength = layer.top_down * signal * inverse(length(weights))
                 for j in range(len(terms)):
                     terms[j] += strength * weights[j]
     if layer.pooled:
@@ -44,7 +43,7 @@ def _from_layer(above: Workspace, alpha: float, terms: np.ndarray) -> None:
                     above.sheet.weights[row_of(above, place, f)],
                     above.taps[above.window_of[cell]],
                 )
-                strength = alpha * above.cell_firing[cell] * inverse_length(weights)
+                strength = alpha * above.cell_firing[cell] * inverse(length(weights))
                 for i in range(len(weights)):
                     terms[taps[i]] += strength * weights[i]
 

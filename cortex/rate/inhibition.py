@@ -8,7 +8,7 @@ from .drive import is_driven, quantise, response
 from .local_inhibition import excite, rank_locally
 from .lookahead import drive_tolerance
 from .places import at_place, cell_of, window_of
-from .vectors import CHUNK, clear, count_bits, lowest_bit, mask_above
+from .vectors import CHUNK, clear, count_bits, inverse, lowest_bit, mask_above
 from .workspace import Workspace
 
 _INDICES = 2**20
@@ -38,7 +38,7 @@ def inhibit(work: Workspace, place: int) -> None:
         f, factor = firers[i], rank_factor(layer.inhibition, ranks[i], layer.top_k)
         z, window = max(response(work, place, f) - floor_drive, 0.0), window_of(work, place, f)
         if layer.graded:
-            factor = 1 / work.scales[window] if work.scales[window] > 0 else 0.0
+            factor = inverse(work.scales[window])
         if layer.in_columns:  # which round sooner, as in every stored life of theirs
             z, factor = np.float64(np.float32(z)), np.float64(np.float32(factor))
         work.cell_firing[cell_of(work, place, f)] = z * factor

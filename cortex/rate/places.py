@@ -3,6 +3,7 @@
 import numpy as np
 
 from .compiler import inlined, kernel
+from .vectors import copy
 from .workspace import Workspace
 
 
@@ -62,14 +63,16 @@ def at_place(values: np.ndarray, place: int, scratch: np.ndarray) -> np.ndarray:
 
     `values` has one for each cell, or one for each feature if all places have the same.
     """
-    return scratch if _gather(values, place, scratch) else values
+    if len(values) != len(scratch):
+        gather(values, place, scratch)
+    return values if len(values) == len(scratch) else scratch
 
 
 @kernel
-def _gather(values: np.ndarray, place: int, scratch: np.ndarray) -> bool:
-    if len(values) == len(scratch):
-        return False
-    places = len(values) // len(scratch)
-    for f in range(len(scratch)):
-        scratch[f] = values[np.uint64(f * places + place)]
-    return True
+def gather(values: np.ndarray, place: int, into: np.ndarray) -> None:
+    """Copy one place's (features,) share of the values, which list each feature at every place."""
+    places = len(values) // len(into)
+    if places == 1:  # the same, but compiled to vector instructions
+        return copy(values, into)
+    for f in range(len(into)):
+        into[f] = values[np.uint64(f * places + place)]

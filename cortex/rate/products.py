@@ -8,7 +8,7 @@ from ..engine import BLANK_LENGTH, UNIFORM_WINDOW_SHARE
 from .compiler import kernel
 from .connections import Connection
 from .integer_products import estimate_frame
-from .vectors import clear, copy, dot, total
+from .vectors import clear, copy, dot, inverse, total
 from .workspace import Workspace
 
 
@@ -49,7 +49,7 @@ def input_scale(connection: Connection, scale: float) -> float:
 @kernel
 def _set_scales(work: Workspace, window: int, length: np.float32) -> None:
     """Note the length of a window's y, or 0 if it is blank, and the scales that follow."""
-    layer, scale = work.settings, 1 / np.float64(length) if length > 0 else 0.0
+    layer, scale = work.settings, inverse(length)
     if layer.paper:
         scale = 1.0 * (scale > 0)
     scales = scale, input_scale(work.input, scale)

@@ -6,7 +6,7 @@ from .compiler import kernel
 from .connections import Connection
 from .fan_out import fan_out
 from .products import input_scale
-from .vectors import clear, inverse_length, positive_argmax
+from .vectors import clear, inverse, length, positive_argmax
 from .windows import project_windows
 from .workspace import Cortex, Workspace
 
@@ -59,8 +59,8 @@ def project(connection: Connection, terms_only: bool) -> None:
     signal, terms = connection.signal, connection.terms
     if connection.windowed:
         return project_windows(connection, terms_only)
-    scale = 0.0 if connection.top_down and positive_argmax(signal) < 0 else inverse_length(signal)
-    connection.active[0], connection.lengths[0] = scale > 0, 1 / scale if scale > 0 else 0.0
+    scale = 0.0 if connection.top_down and positive_argmax(signal) < 0 else inverse(length(signal))
+    connection.active[0], connection.lengths[0] = scale > 0, inverse(scale)
     if connection.product:
         scale = input_scale(connection, scale)
     clear(terms)

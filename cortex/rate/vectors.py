@@ -72,10 +72,16 @@ def positive_share(values: np.ndarray) -> float:
 
 
 @kernel
-def inverse_length(vector: np.ndarray) -> float:
-    """Return 1/|vector|, or 0 if the vector is blank."""
-    length = math.sqrt(dot(vector, vector))
-    return 1 / length if length > BLANK_LENGTH else 0.0
+def length(vector: np.ndarray) -> float:
+    """Return |vector|, or 0 if the vector is blank."""
+    root = math.sqrt(dot(vector, vector))
+    return root if root > BLANK_LENGTH else 0.0
+
+
+@kernel
+def inverse(value: float) -> float:
+    """Return 1/value in float64, or 0 for 0."""
+    return 1 / np.float64(value) if value > 0 else 0.0
 
 
 @kernel

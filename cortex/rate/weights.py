@@ -14,7 +14,7 @@ from .lookahead import forget_estimates, note_change, update_estimates
 from .places import cell_of, input_of, row_of, window_of
 from .products import input_scale
 from .synapses import update_synapses
-from .vectors import clear, dot
+from .vectors import clear, dot, inverse
 from .windows import copy_outgoing
 from .workspace import Workspace
 
@@ -109,7 +109,7 @@ def _read_synapses(connection: Connection, cell: np.uint64) -> tuple[np.ndarray,
                 connection.y[count], connection.existing[count] = y[np.uint32(source)], tap
                 count += 1
         y = connection.y[:count]
-    return y, 1 / np.float64(length) if length > 0 and connection.active[0] else 0.0
+    return y, inverse(length) if connection.active[0] else 0.0
 
 
 @kernel

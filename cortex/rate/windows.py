@@ -9,7 +9,7 @@ from .compiler import kernel
 from .connections import Connection
 from .extras import extra
 from .products import input_scale
-from .vectors import add_strip, clear
+from .vectors import add_strip, clear, inverse
 
 
 @extra("has_windowed_projection")
@@ -27,7 +27,7 @@ def project_windows(connection: Connection, terms_only: bool) -> None:
     _measure(connection)
     connection.active[0], cells_per_row = False, len(terms) // len(connection.gains)
     for cell in range(len(terms)):
-        scale = 1 / np.float64(lengths[cell]) if lengths[cell] > 0 else 0.0
+        scale = inverse(lengths[cell])
         connection.active[0] |= scale > 0
         if connection.product:
             scale = input_scale(connection, scale)

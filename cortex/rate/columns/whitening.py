@@ -4,18 +4,11 @@ import math
 
 import numpy as np
 
-from ...engine import BLANK_LENGTH, LEAST_GAIN, SLOWEST_WHITENING
+from ...engine import LEAST_GAIN, SLOWEST_WHITENING
 from ..compiler import kernel
 from ..extras import extra
-from ..vectors import dot
+from ..vectors import dot, length
 from ..workspace import Workspace
-
-
-@kernel
-def _length(vector: np.ndarray) -> float:
-    """Return |vector|, or 0 if the vector is blank."""
-    length = math.sqrt(dot(vector, vector))
-    return length if length > BLANK_LENGTH else 0.0
 
 
 @kernel
@@ -45,7 +38,7 @@ def whiten(work: Workspace) -> None:
 def measure_components(work: Workspace) -> None:
     """Find the components' variances, which are their lengths."""
     for k in range(len(work.columns.variances)):
-        work.columns.variances[k] = _length(work.sheet.components[1 + k])
+        work.columns.variances[k] = length(work.sheet.components[1 + k])
 
 
 @extra("whitened")
@@ -62,10 +55,10 @@ def learn_components(work: Workspace) -> None:
         mean[i] += rate * (firing[i] - mean[i])
     for k in range(len(work.columns.variances)):
         v, variance = work.sheet.components[1 + k], work.columns.variances[k]
-        add = np.float32(rate * dot(v, residual) / variance if variance else _length(residual))
+        add = np.float32(rate * dot(v, residual) / variance if variance else length(residual))
         for i in range(len(v)):
             v[i] = keep * v[i] + add * residual[i]
-        work.columns.variances[k] = _length(v)
+        work.columns.variances[k] = length(v)
         if not (variance and work.columns.variances[k]):
             break
         _add(residual, -dot(v, residual) / work.columns.variances[k] ** 2, v)
