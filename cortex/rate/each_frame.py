@@ -42,8 +42,11 @@ def _store(lanes: np.ndarray, place: int, values: np.ndarray) -> bool:
     """Undo `gather`, and return whether any value has run away."""
     places, usable = len(values) // len(lanes), True
     for f in range(len(lanes)):
-        values[np.uint64(f * places + place)] = lanes[f]
         usable &= abs(lanes[f]) < RUNAWAY_LIMIT
+    if places == 1:
+        copy(lanes, values)
+    for f in range(len(lanes) if places > 1 else 0):
+        values[f * places + place] = lanes[f]
     return not usable
 
 

@@ -76,13 +76,9 @@ class RateEngine:
         context: Context | None = None,
     ) -> Outcome:
         """Answer the frames without learning: see `Engine.respond`."""
-        block, context = (
-            Block.untaught(self._network, inputs, starts).under(given),
-            context or Context(),
-        )
-        noise = (
-            noise_in_probes(self._network, self._state, inputs, context) if self._noisy else None
-        )
+        block = Block.untaught(self._network, inputs, starts).under(given)
+        context, state = context or Context(), self._state
+        noise = noise_in_probes(self._network, state, inputs, context) if self._noisy else None
         with (
             self._responding,
             context.swapped_into(self._memory) if self._memory else nullcontext(),

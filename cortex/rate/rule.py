@@ -48,16 +48,17 @@ def register_rows(layer: Layer) -> dict[str, int]:
 
 
 @kernel
-def stream_key(rule: CompiledRule, frame: int, stream: int) -> np.uint64:
-    """Return the key of one of a frame's streams of random numbers: see `draws`."""
-    return stir(stir(rule.key[0], np.uint64(frame)), np.uint64(stream))
+def row_key(rule: CompiledRule, frame: int, stream: int, call: int, row: int) -> np.uint64:
+    """Return a neuron's key for one call of ``rand()`` in one of a frame's streams: see `draws`."""
+    key = stir(stir(rule.key[0], np.uint64(frame)), np.uint64(stream))
+    return stir(stir(key, np.uint64(call)), np.uint64(row))
 
 
 @kernel
 def load_draws(rule: CompiledRule, frame: int, stream: int, row: int, lane: int) -> None:
     """Put a neuron's random numbers in its lane, for the stream `EACH_FRAME` or `LEARN`."""
     for call in range(rule.draws[stream]):
-        key = stir(stir(stream_key(rule, frame, stream), np.uint64(call)), np.uint64(row))
+        key = row_key(rule, frame, stream, call, row)
         rule.registers[VARIABLES + len(rule.at_birth) + call, lane] = uniform(key)
 
 

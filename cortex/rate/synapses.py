@@ -11,7 +11,7 @@ from .connections import SYNAPSE_VARIABLES, Connection, W, X
 from .extras import extra
 from .places import input_of, row_of, window_of
 from .programs import execute
-from .rule import stir, stream_key, uniform
+from .rule import row_key, stir, uniform
 from .vectors import copy
 from .workspace import Workspace
 
@@ -79,8 +79,7 @@ def _draw(work: Workspace, connection: Connection, row: int, taps: np.ndarray) -
     """Fill the last rows of the registers with random numbers."""
     draws = connection.registers[SYNAPSE_VARIABLES + len(connection.variables) :]
     for call in range(len(draws)):
-        key = stream_key(work.rule, work.now.frame, connection.stream)
-        key, numbers = stir(stir(key, np.uint64(call)), np.uint64(row)), draws[call]
+        key, numbers = row_key(work.rule, work.now.frame, connection.stream, call, row), draws[call]
         for i in range(len(taps)):
             numbers[i] = uniform(stir(key, np.uint64(taps[i])))
 
