@@ -160,7 +160,7 @@ class Layer:
                 )
         if self.output == "graded" and self.response == "paper":
             raise ValueError('output = "graded" needs the cosine, not response = "paper"')
-        if self.births == "taught" and self.top_down_from not in (MOTOR, NEXT):
+        if self.births == "taught" and self.has_attention:
             raise ValueError('births = "taught" needs a layer that gets lessons, not attention')
         if self.pool and not self.columns:
             raise ValueError("pool takes a mean over columns: set columns")
@@ -194,6 +194,11 @@ class Layer:
     def whiten(self) -> int:
         """How many principal components of the pools' firing are damped; 0 without a `pool`."""
         return self.pool.whiten if self.pool else 0
+
+    @property
+    def has_attention(self) -> bool:
+        """Whether top-down input comes from a sense or an earlier layer, teacher or not."""
+        return self.top_down_from not in (MOTOR, NEXT)
 
     @property
     def takes_top_down(self) -> bool:

@@ -44,15 +44,16 @@ class Network:
             self._populations[name] = self._add_population(name, shape)
         whole = next(iter(senses.values())) if len(senses) == 1 else (1, 1, self.size)
         self.retina = self._populations[RETINA] = Population(RETINA, 0, whole)
-        sheets, sources, attended = self._place_layers()
+        sources = self._place_layers()
+        first_motor = self.size
         self._motor_parts = {
             name: self._add_population(MOTOR, (1, 1, sum(motor[name]))) for name in motor
         }
-        self.motor = Population(MOTOR, sheets[-1].stop, (1, 1, self.size - sheets[-1].stop))
+        self.motor = Population(MOTOR, first_motor, (1, 1, self.size - first_motor))
         sizes = [size for groups in motor.values() for size in groups]
         self.groups = np.array([0, *accumulate(sizes)])
         """Bounds of the motor groups, counted from the first motor neuron."""
-        self.wiring = self._wire(sheets, sources, attended)
+        self.wiring = self._wire(sources)
         self._check_motor()
 
     @property
@@ -84,41 +85,33 @@ class Network:
         check_known("sense or earlier layer", name, known, f"layers.{layer.name}.{setting}")
         return self._populations[name]
 
-    def _place_layers(
-        self,
-    ) -> tuple[list[Population], dict[str, Population], dict[str, Population]]:
-        """Return each layer's neurons and, by its name, its input and any source of attention."""
-        sheets, sources, attended = [], {}, {}
+    def _place_layers(self) -> dict[str, Population]:
+        """Give each layer its neurons, and return its input by its name."""
+        sources, below = {}, self.retina
         for layer in self.layers:
-            below = sheets[-1] if sheets else self.retina
             sources[layer.name] = self._find_earlier(layer, "input") if layer.input else below
-            if layer.top_down_from not in (MOTOR, NEXT):
-                attended[layer.name] = self._find_earlier(layer, "top_down_from", MOTOR, NEXT)
-            sheets.append(
-                self._add_population(layer.name, _output_shape(layer, sources[layer.name]))
-            )
-            self._populations[layer.name] = sheets[-1]
-        return sheets, sources, attended
+            if layer.has_attention:
+                self._find_earlier(layer, "top_down_from", MOTOR, NEXT)
+            shape = _output_shape(layer, sources[layer.name])
+            below = self._populations[layer.name] = self._add_population(layer.name, shape)
+        return sources
 
-    def _wire(
-        self,
-        sheets: list[Population],
-        sources: dict[str, Population],
-        attended: dict[str, Population],
-    ) -> dict[str, Wiring]:
+    def _wire(self, sources: dict[str, Population]) -> dict[str, Wiring]:
         """Wire the layers from the top down, since each inherits the motor of the one it feeds."""
         wiring: dict[str, Wiring] = {}
-        guides, remembered = set(attended.values()), set()
-        for layer, sheet in zip(self.layers, sheets, strict=True):
+        known, remembered = self._populations, set()
+        guides = {known[layer.top_down_from] for layer in self.layers if layer.has_attention}
+        for layer in self.layers:
             for projection in layer.projections:
-                if source := self._populations.get(projection.source):
-                    (guides if source.start < sheet.start else remembered).add(source)
-        for layer, sheet in zip(self.layers[::-1], sheets[::-1], strict=True):
+                if source := known.get(projection.source):
+                    (guides if source.start < known[layer.name].start else remembered).add(source)
+        for layer in reversed(self.layers):
+            sheet = known[layer.name]
             above = next((w for w in reversed(wiring.values()) if w.source == sheet), None)
             inherited = above.motor if above else self.motor
             motor = self._motor_part(layer.name, layer.motor) if layer.motor else inherited
             feedback = above.neurons if above and layer.top_down_from == NEXT else motor
-            feedback = attended.get(layer.name, feedback)
+            feedback = known[layer.top_down_from] if layer.has_attention else feedback
             wiring[layer.name] = Wiring(
                 layer,
                 sheet,

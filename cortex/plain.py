@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .layer import MOTOR, NEXT, Layer
+from .layer import MOTOR, Layer
 from .network import Network
 from .state import Sheet
 
@@ -72,7 +72,7 @@ def _not_plain(layer: Layer) -> Iterator[tuple[str, str]]:
     own_length = "no neuron can divide by the length of its own input"
     threshold = "a threshold in units of the cosine would need inputs of one length"
     memory = "a membrane keeps nothing from one frame to the next"
-    guided = layer.top_down_from not in (MOTOR, NEXT) and layer.takes_top_down
+    guided = layer.has_attention and layer.takes_top_down
     projected = any(each.source.partition(".")[0] != MOTOR for each in layer.projections)
     for key, is_set, why in (
         ("columns", layer.columns, own_length),
