@@ -90,7 +90,7 @@ def ineffective_settings(built: BuiltCondition) -> Iterator[tuple[str, str]]:
             elif each.timing == "taught" and not is_taught:
                 yield f"{place}.projections.{each.name}", "no phase gives the animal a lesson"
         if not is_taught:
-            for key in ["recycle"] if wiring.has_attention else ["recycle", "top_down"]:
+            for key in ["recycle"] if wiring.layer.has_attention else ["recycle", "top_down"]:
                 yield f"{place}.{key}", "no phase gives the animal a lesson"
         if not any(phase.plastic is None or layer.name in phase.plastic for phase in lived):
             for key in _LEARNING_KEYS - ({"rule.parameters"} if layer.rule.each_frame else set()):
