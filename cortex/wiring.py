@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from . import geometry
-from .layer import MOTOR, NEXT, Layer
+from .layer import NEXT, Layer
 from .rules import Rule, Update
 
 INPUT, TOP_DOWN = "input", "top_down"
@@ -92,11 +92,6 @@ class Wiring:
     def source(self) -> Population:
         """Where bottom-up input comes from."""
         return self.connections[0].source
-
-    @property
-    def has_attention(self) -> bool:
-        """Whether top-down input comes from a sense or an earlier layer, teacher or not."""
-        return self.layer.top_down_from not in (MOTOR, NEXT)
 
     @property
     def has_fan_out(self) -> bool:
