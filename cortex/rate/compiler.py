@@ -141,6 +141,6 @@ def in_llvm(result: Any, *kinds: Any) -> Callable[[Callable[..., Any]], Any]:
 @in_llvm(numba.int64)
 def call(builder: Any, address: Any, *arguments: Any) -> Any:
     """Run the machine code at an address, on arguments of exactly the types that it takes."""
-    values = [each if isinstance(each, ir.Value) else each._getvalue() for each in arguments]
+    values: Any = [each if isinstance(each, ir.Value) else each._getvalue() for each in arguments]
     kind = ir.FunctionType(ir.IntType(64), [value.type for value in values])
     return builder.call(builder.inttoptr(address, kind.as_pointer()), values)

@@ -9,6 +9,7 @@ that do change; another such object or a named tuple; or a list of those.
 """
 
 import operator
+from functools import cache
 from typing import Any
 
 import numba
@@ -27,6 +28,8 @@ from numba.np.numpy_support import as_dtype
 from .compiler import in_llvm
 
 _WORD = ir.IntType(64)
+
+_dtype_of = cache(as_dtype)
 
 
 class PointerType(types.Type):
@@ -65,7 +68,7 @@ class PointerType(types.Type):
                 kept.append(np.array([field.dtype.pack(each, kept) for each in value], np.int64))
                 words += [kept[-1].ctypes.data, len(value), kept[-1].itemsize]
             elif isinstance(field, types.Array):
-                is_alike = value.dtype == as_dtype(field.dtype) and value.ndim == field.ndim
+                is_alike = value.dtype == _dtype_of(field.dtype) and value.ndim == field.ndim
                 if not (is_alike and value.flags.carray):
                     raise TypeError(
                         "the rate engine needs writable, C-contiguous arrays of its own dtypes"

@@ -51,7 +51,7 @@ def move_weights(work: Workspace, place: int, learners: np.ndarray, turn: int) -
         scale = work.input_scales[window_of(work, place, f)]
         if scale > 0 and keep < 0:
             row, y = row_of(work, place, f), input_of(work, f)
-            update_synapses(work, work.input, row, lane, turn, y, scale)
+            update_synapses(work, work.input, int(row), lane, turn, y, scale)
             forget_estimates(work, f)
         elif scale > 0:
             _move_input(work, place, f, registers[keep, lane], registers[add, lane] * scale)
@@ -70,7 +70,7 @@ def _move_learner(
     y, scale = _read_synapses(connection, cell_of(work, place, f))
     scale, registers = input_scale(connection, scale), work.rule.registers
     if scale > 0 and connection.keep < 0:
-        update_synapses(work, connection, row, lane, turn, y, scale)
+        update_synapses(work, connection, int(row), lane, turn, y, scale)
     elif scale > 0:
         keep, add = registers[connection.keep, lane], registers[connection.add, lane]
         _move_projection(connection, row, y, keep, add * scale)
@@ -142,7 +142,7 @@ def normalise_inputs(work: Workspace, place: int, features: np.ndarray) -> None:
 def normalise_projection(work: Workspace, connection: Connection, row: np.uint64) -> None:
     """Bring all that follows from a neuron's weights in a projection up to date."""
     if connection.windowed:
-        copy_outgoing(connection, row)
+        copy_outgoing(connection, int(row))
     if connection.by_row:  # the same, but compiled to vector instructions
         square = dot(connection.weights[row], connection.weights[row])
     else:
