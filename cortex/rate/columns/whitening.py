@@ -4,17 +4,11 @@ import math
 
 import numpy as np
 
-from ...engine import BLANK_LENGTH, LEAST_GAIN, SLOWEST_WHITENING
+from ...engine import LEAST_GAIN, SLOWEST_WHITENING
 from ..compiler import kernel
-from ..vectors import dot
-from ..workspace import Workspace, extra
-
-
-@kernel
-def _length(vector: np.ndarray) -> float:
-    """Return |vector|, or 0 if the vector is blank."""
-    length = math.sqrt(dot(vector, vector))
-    return length if length > BLANK_LENGTH else 0.0
+from ..extras import extra
+from ..vectors import dot, length
+from ..workspace import Workspace
 
 
 @kernel
@@ -23,38 +17,32 @@ def _add(target: np.ndarray, factor: float, vector: np.ndarray) -> None:
         target[i] += np.float32(factor) * vector[i]
 
 
-@extra
-def whiten(work: Workspace, _: int, __: int) -> int:
+@extra("whitened")
+def whiten(work: Workspace) -> None:
     """Pass on the firing less its mean, with each component damped. Silence stays 0."""
-    output = work.cortex.activity[work.settings.start :]
-    firing, mean, weakest = work.firing, work.sheet.components[0], np.inf
+    firing, output, mean, weakest = work.firing, work.output, work.sheet.components[0], np.inf
     fires = dot(firing, firing) > 0
     for i in range(len(firing)):
         output[i] = firing[i] - mean[i] if fires else 0
     for variance in work.columns.variances:
         weakest = min(weakest, variance)
     if not weakest > 0:  # some component is not born yet
-        return 0
+        return
     for k in range(len(work.columns.variances)):
         v, variance = work.sheet.components[1 + k], work.columns.variances[k]
         gain = max(math.sqrt(weakest / variance), LEAST_GAIN)
         _add(output, (gain - 1) * dot(v, output) / variance**2, v)
-    return 0
 
 
-@extra
-def update_components(work: Workspace, learn: int, _: int) -> int:
-    """Let the components `learn` from the firing, or else only measure their variances."""
-    if learn:
-        _learn_components(work)
-    else:
-        for k in range(len(work.columns.variances)):
-            work.columns.variances[k] = _length(work.sheet.components[1 + k])
-    return 0
+@extra("whitened")
+def measure_components(work: Workspace) -> None:
+    """Find the components' variances, which are their lengths."""
+    for k in range(len(work.columns.variances)):
+        work.columns.variances[k] = length(work.sheet.components[1 + k])
 
 
-@kernel
-def _learn_components(work: Workspace) -> None:
+@extra("whitened")
+def learn_components(work: Workspace) -> None:
     """Incremental PCA: each component learns from what those before it do not explain."""
     firing, mean, residual = work.firing, work.sheet.components[0], work.columns.residual
     if dot(firing, firing) == 0:
@@ -67,10 +55,10 @@ def _learn_components(work: Workspace) -> None:
         mean[i] += rate * (firing[i] - mean[i])
     for k in range(len(work.columns.variances)):
         v, variance = work.sheet.components[1 + k], work.columns.variances[k]
-        add = np.float32(rate * dot(v, residual) / variance if variance else _length(residual))
+        add = np.float32(rate * dot(v, residual) / variance if variance else length(residual))
         for i in range(len(v)):
             v[i] = keep * v[i] + add * residual[i]
-        work.columns.variances[k] = _length(v)
+        work.columns.variances[k] = length(v)
         if not (variance and work.columns.variances[k]):
             break
         _add(residual, -dot(v, residual) / work.columns.variances[k] ** 2, v)
