@@ -247,7 +247,7 @@ def test_panels_side_by_side_name_their_ages(study):
 def test_a_file_that_cannot_fit_is_named_and_has_no_link(small, monkeypatch):
     monkeypatch.setattr(page, "BUDGET", 30_000)
     text = write_report(Results(small)).read_text(encoding="utf-8")
-    assert "this page. <code>miln report</code> writes it in the run folder as figures/" in text
+    assert re.search(r"too large for this page. Find figures/\S+ in the run folder", text)
     assert 'download="summary.csv.gz"' in text
     assert all(each.startswith(("data:", "#")) for each in re.findall(r'href="([^"]*)"', text))
     assert sum(map(len, re.findall(r'data:(?!text/javascript)[^"]*', text))) <= 30_000
