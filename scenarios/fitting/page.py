@@ -50,10 +50,10 @@ class Summary(NamedTuple):
 def write_summary(
     found: Summary, ranges: Mapping[str, Range], target: Target, folder: Path
 ) -> None:
-    """Write importances.csv, conflicts.csv, the figures and the page."""
+    """Write importances.csv, conflicts.csv, the page and the figures."""
     write_csv(found.importances, folder / "importances.csv")
     write_csv(found.conflicts, folder / "conflicts.csv")
-    save_figures(folder / FOLDER, charts := render_charts(_charts(found, ranges)))
+    charts = render_charts(_charts(found, ranges))
     write_html(
         folder / FIT_PAGE,
         Path(__file__).with_name("fit.html"),
@@ -64,6 +64,7 @@ def write_summary(
         score_page=REPORT,
         fewest=FEWEST_TRIALS,
     )
+    save_figures(folder / FOLDER, charts)
 
 
 def _charts(found: Summary, ranges: Mapping[str, Range]) -> Iterator[Chart]:

@@ -176,6 +176,20 @@ def test_the_lessons_name_the_setting_that_matters_and_the_checks_in_conflict():
     assert (pair.check, pair.other, pair.both_met) == ("up", "down", 0)
 
 
+def test_a_figure_s_table_that_a_spreadsheet_holds_open_does_not_cost_the_page(monkeypatch):
+    replace = Path.replace
+
+    def as_on_windows(file, target):
+        if target.name == "search.csv":
+            raise PermissionError(13, "in use")
+        return replace(file, target)
+
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    with pytest.raises(PermissionError, match=r"search\.csv.*Close it"):
+        search("out", 1)
+    assert Path("out/fit.html").exists()
+
+
 def test_the_page_shows_the_search_and_leads_to_the_score(browser):
     search("out", 10)
     with browser.new_page(viewport={"width": 390, "height": 800}) as tab:
