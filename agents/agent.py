@@ -3,7 +3,6 @@
 import copy
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import accumulate
 from typing import Any, Self, get_args
 
 import numpy as np
@@ -306,11 +305,11 @@ class Agent:
         Response
             Drives, firing and actions. Where no neuron votes, the action is a guess, as in life.
         """
-        sizes = {name: wiring.neurons.size for name, wiring in self.network.wiring.items()}
-        record = np.zeros((len(frames), 2, sum(sizes.values())), np.float32)
+        neurons = sum(wiring.neurons.size for wiring in self.network.wiring.values())
+        record = np.zeros((len(frames), 2, neurons), np.float32)
         response = Response({}, {}, self._present(frames, starts, given, trial, record))
-        for (name, size), end in zip(sizes.items(), accumulate(sizes.values()), strict=True):
-            own = record[..., end - size : end]
+        for name, wiring in self.network.wiring.items():
+            own = record[..., self.network.among_layers(wiring.neurons)]
             response.drive[name], response.firing[name] = own[:, 0], own[:, 1]
         return response
 

@@ -65,6 +65,10 @@ class Network:
         """Return the wiring of the layer of that name, or raise with a spelling hint."""
         return self.wiring[check_known("layer", name, self.wiring)]
 
+    def among_layers(self, part: Population) -> slice:
+        """Return a layer's indices, counted from the first layer's neurons, as in a record."""
+        return slice(part.start - self.retina.stop, part.stop - self.retina.stop)
+
     def among_motor(self, part: Population) -> slice:
         """Return some motor neurons' indices, counted from the first motor neuron."""
         return slice(part.start - self.motor.start, part.stop - self.motor.start)

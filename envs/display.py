@@ -43,11 +43,10 @@ class Displayed:
 
     def _repr_html_(self) -> str:
         env: Any = self
-        space, samples = env.observation_space, self._samples()
+        boxes, samples = images_in(env.observation_space), self._samples()
         rows = [
-            "".join(_img_tag(each if key is None else each[key], box) for each in samples)
-            for key, box in images_in(space).items()
-            if key in bounded_images(space)
+            "".join(_img_tag(each if key is None else each[key], boxes[key]) for each in samples)
+            for key in bounded_images(env.observation_space)
         ]
         return "".join(f"<p>{row}</p>" for row in [escape(repr(self)), *rows] if row)
 

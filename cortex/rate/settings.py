@@ -64,7 +64,7 @@ class Settings:
         self.below = indices.get(wiring.source.name, -1)  # the layer that feeds it, or -1
         self.above = indices.get(wiring.feedback.name, -1)  # likewise, that which takes its fan-out
         self.source = wiring.source.start  # in the activity
-        self.record_start = wiring.neurons.start - network.retina.size  # of its neurons in a record
+        self.record_start = network.among_layers(wiring.neurons).start  # of its neurons in a record
 
         # Weak inhibition lets more than top_k fire. A competition ranks all that may, and one more.
         most_firing = math.ceil(layer.top_k / max(layer.inhibition, 1 / layer.size))

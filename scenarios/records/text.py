@@ -40,7 +40,7 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
 
 
 def as_csv(table: pd.DataFrame, brief: bool = False, header: bool = True) -> bytes:
-    """Return a table in UTF-8, with each text `as_cell`, and if `brief` to six digits."""
+    """Return a table in UTF-8, with each text `as_cell`, and if `brief` to 6 significant digits."""
     table, digits = table.rename(columns=as_cell), _brief if brief else None
     for column in table.select_dtypes(exclude=["number", "bool"]):
         table[column] = table[column].map(lru_cache(typed=True)(as_cell))
